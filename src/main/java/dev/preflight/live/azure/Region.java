@@ -1,0 +1,16 @@
+package dev.preflight.live.azure;
+
+import java.util.Locale;
+
+/** Where a quota applies: one subscription in one location. */
+public record Region(String subscription, String location) {
+  /** "West Europe" and "westeurope" are the same location. */
+  public Region {
+    subscription = subscription.toLowerCase(Locale.ROOT);
+    location = location.replace(" ", "").toLowerCase(Locale.ROOT);
+  }
+
+  public String key() {
+    return subscription + "/" + location;
+  }
+}
