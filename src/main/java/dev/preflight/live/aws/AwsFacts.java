@@ -43,11 +43,10 @@ public final class AwsFacts {
   }
 
   /** The answer for a name within a scope. */
-  @SuppressWarnings("unchecked") // The builder files only a Fact<T> under an AwsTopic<T>.
   public <T> Fact<T> get(AwsTopic<T> topic, AwsScope scope, String name) {
     Map<String, Fact<?>> table = answers.get(topic);
     Fact<?> answer = table == null ? null : table.get(topic.key(scope, name));
-    return answer == null ? Fact.unavailable(whyNotRead + howToSupply(topic)) : (Fact<T>) answer;
+    return answer == null ? Fact.unavailable(whyNotRead + howToSupply(topic)) : topic.typed(answer);
   }
 
   /** The answer for an id, an ARN or an instance type, which need no scope. */

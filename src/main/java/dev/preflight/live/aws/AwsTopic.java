@@ -1,5 +1,6 @@
 package dev.preflight.live.aws;
 
+import dev.preflight.live.Fact;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,6 +156,11 @@ public final class AwsTopic<T> {
 
   boolean isList() {
     return list;
+  }
+
+  @SuppressWarnings("unchecked") // AwsFacts files only a Fact<T> under an AwsTopic<T>.
+  Fact<T> typed(Fact<?> answer) {
+    return (Fact<T>) answer;
   }
 
   String key(AwsScope scope, String name) {
