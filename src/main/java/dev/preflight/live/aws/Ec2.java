@@ -12,6 +12,8 @@ public final class Ec2 {
   private Ec2() {}
 
   /**
+   * A subnet.
+   *
    * @param cidr empty in an IPv6-only subnet
    * @param freeAddresses already net of the five that AWS keeps
    */
@@ -28,11 +30,15 @@ public final class Ec2 {
       String id, Optional<String> instanceId, List<String> addresses, List<String> prefixes) {}
 
   /**
+   * A range set aside within a subnet.
+   *
    * @param type {@code prefix} (kept for delegation) or {@code explicit} (never handed out)
    */
   public record CidrReservation(String cidr, String type) {}
 
   /**
+   * The size and network limits of an instance type.
+   *
    * @param architecture {@code x86_64} or {@code arm64}
    * @param interfaces those of the default network card, the only one the CNI uses
    */
@@ -75,6 +81,8 @@ public final class Ec2 {
   public record RouteTable(String id, boolean main, List<String> subnetIds, List<Route> routes) {}
 
   /**
+   * A route.
+   *
    * @param destination a CIDR block or a prefix list's id
    * @param target a gateway's, interface's or connection's id, or {@code local}
    */
@@ -96,6 +104,8 @@ public final class Ec2 {
       Optional<String> launchTemplateVersion) {}
 
   /**
+   * A pause that Auto Scaling makes for an instance.
+   *
    * @param onTermination false for a hook on launch
    */
   public record LifecycleHook(String name, boolean onTermination, int heartbeatSeconds) {}

@@ -11,6 +11,8 @@ public final class Eks {
   private Eks() {}
 
   /**
+   * A control plane.
+   *
    * @param certificateAuthority base64, as in a kubeconfig
    * @param securityGroupIds the one that EKS made first, then the additional ones
    */
@@ -29,6 +31,8 @@ public final class Eks {
   public record HealthIssue(String code, String message, List<String> resourceIds) {}
 
   /**
+   * A managed node group.
+   *
    * @param releaseVersion the image's id when {@code amiType} is {@code CUSTOM}
    */
   public record Nodegroup(
@@ -50,6 +54,8 @@ public final class Eks {
       List<HealthIssue> healthIssues) {}
 
   /**
+   * An installed add-on.
+   *
    * @param settings the few configuration values that rules read, since others may be secret:
    *     kube-proxy's {@code mode}, and the CNI's address variables as {@code env.WARM_IP_TARGET}
    */
@@ -81,6 +87,8 @@ public final class Eks {
       List<Deprecation> deprecations) {}
 
   /**
+   * Calls to an API that is going away, from the audit log.
+   *
    * @param usage a path such as {@code /apis/policy/v1beta1/podsecuritypolicies}
    */
   public record Deprecation(
@@ -94,6 +102,8 @@ public final class Eks {
   public record IdentityProviderConfig(String name, String issuerUrl) {}
 
   /**
+   * A principal that may use the cluster.
+   *
    * @param details empty when only the listing of principals was read
    */
   public record AccessEntry(String principalArn, Optional<AccessDetails> details) {}
@@ -101,6 +111,8 @@ public final class Eks {
   public record AccessDetails(String type, List<String> groups, List<AccessPolicy> policies) {}
 
   /**
+   * An access policy of an entry.
+   *
    * @param namespaces empty when the policy applies to the whole cluster
    */
   public record AccessPolicy(String arn, List<String> namespaces) {}

@@ -7,16 +7,22 @@ public final class Iam {
   private Iam() {}
 
   /**
+   * Whose credentials were used.
+   *
    * @param arn for a role, {@code arn:aws:sts::ACCOUNT:assumed-role/NAME/SESSION}, without its path
    */
   public record Caller(String account, String arn) {}
 
   /**
+   * A role.
+   *
    * @param trustPolicy JSON text, no longer URL-encoded
    */
   public record Role(String arn, String trustPolicy) {}
 
   /**
+   * An OpenID Connect provider.
+   *
    * @param url without its scheme
    */
   public record OidcProvider(
