@@ -21,6 +21,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <archive.name>preflight-${project.version}</archive.name>
+    <archive.file>${project.build.directory}/${archive.name}.tar.gz</archive.file>
   </properties>
 
   <dependencyManagement>
@@ -426,6 +428,51 @@
       </build>
     </profile>
 
+    <!-- The archive that users install, and its checksum. -Dquick leaves them out; -Parchive asks again. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property><name>!quick</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors><descriptor>src/dist/assembly.xml</descriptor></descriptors>
+                  <finalName>${archive.name}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <checksum file="${archive.file}" algorithm="SHA-256" fileext=".sha256"
+                              pattern="{0}  {1}" forceoverwrite="true"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Adds the *IT tests, which start real servers: see .ci/run for the programs they need. -->
     <profile>
       <id>real-servers</id>
@@ -434,6 +481,18 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <version>3.6.1</version>
+            <configuration>
+              <environmentVariables>
+                <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+                <AWS_ACCESS_KEY_ID>testing</AWS_ACCESS_KEY_ID>
+                <AWS_SECRET_ACCESS_KEY>testing</AWS_SECRET_ACCESS_KEY>
+                <CHECKPOINT_DISABLE>1</CHECKPOINT_DISABLE>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <preflight.launcher>${project.basedir}/bin/preflight</preflight.launcher>
+                <preflight.archive>${archive.file}</preflight.archive>
+              </systemPropertyVariables>
+            </configuration>
             <executions>
               <execution>
                 <goals>

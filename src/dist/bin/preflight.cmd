@@ -1,0 +1,15 @@
+@echo off
+rem Runs preflight on Windows with Java 17 or later, from JAVA_HOME or else the PATH.
+setlocal DisableDelayedExpansion
+
+set "PREFLIGHT_JAVA="
+rem Searching the PATH by hand keeps a java.exe in the working folder from being run.
+for %%J in (java.exe) do set "PREFLIGHT_JAVA=%%~$PATH:J"
+if defined JAVA_HOME if exist "%JAVA_HOME%\bin\java.exe" set "PREFLIGHT_JAVA=%JAVA_HOME%\bin\java.exe"
+if not defined PREFLIGHT_JAVA (
+  echo preflight: Java 17 or later is needed; install it, or set JAVA_HOME. 1>&2
+  exit /b 2
+)
+
+"%PREFLIGHT_JAVA%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC %PREFLIGHT_JAVA_OPTS% -jar "%~dp0..\preflight.jar" %*
+exit /b %ERRORLEVEL%
