@@ -1,0 +1,89 @@
+package dev.preflight.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A resource instance's address, such as {@code module.eks.aws_eks_node_group.this["web"]}. */
+public record Address(String text) implements Comparable<Address> {
+
+  /** A name and its instance key, a number or a string, without quotes. */
+  public record Step(String name, Optional<String> key) {}
+
+  /** The module calls that lead to the resource, outermost first. */
+  public List<Step> modules() {
+    List<Step> steps = steps();
+    List<Step> modules = new ArrayList<>();
+    for (int i = 0; i + 3 < steps.size() && steps.get(i).name().equals("module"); i += 2) {
+      modules.add(steps.get(i + 1));
+    }
+    return modules;
+  }
+
+  /** The module instance's own address with a trailing dot, or "" at the root. */
+  public String modulePrefix() {
+    int calls = modules().size();
+    return calls == 0 ? "" : text.substring(0, ends().get(2 * calls - 1) + 1);
+  }
+
+  /** The resource within its module, without the key: {@code data.aws_ami.node}. */
+  public String block() {
+    List<Step> steps = steps();
+    return String.join(
+        ".", steps.subList(2 * modules().size(), steps.size()).stream().map(Step::name).toList());
+  }
+
+  public Optional<String> key() {
+    List<Step> steps = steps();
+    return steps.get(steps.size() - 1).key();
+  }
+
+  /** Splits any Terraform traversal at its dots. */
+  public List<Step> steps() {
+    List<Step> steps = new ArrayList<>();
+    int start = 0;
+    for (int end : ends()) {
+      steps.add(step(text.substring(start, end)));
+      start = end + 1;
+    }
+    return steps;
+  }
+
+  private List<Integer> ends() {
+    List<Integer> ends = new ArrayList<>();
+    boolean quoted = false;
+    boolean escaped = false;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c == '"' && !escaped) {
+        quoted = !quoted;
+      } else if (c == '.' && !quoted) {
+        ends.add(i);
+      }
+      escaped = c == '\\' && !escaped;
+    }
+    ends.add(text.length());
+    return ends;
+  }
+
+  private static Step step(String part) {
+    int bracket = part.indexOf('[');
+    if (bracket < 0 || !part.endsWith("]")) {
+      return new Step(part, Optional.empty());
+    }
+    String key = part.substring(bracket + 1, part.length() - 1);
+    boolean quoted = key.length() > 1 && key.startsWith("\"") && key.endsWith("\"");
+    String bare = quoted ? key.substring(1, key.length() - 1).replace("\\\"", "\"") : key;
+    return new Step(part.substring(0, bracket), Optional.of(bare.replace("\\\\", "\\")));
+  }
+
+  @Override
+  public int compareTo(Address other) {
+    return text.compareTo(other.text);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

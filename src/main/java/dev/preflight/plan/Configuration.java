@@ -1,0 +1,132 @@
+package dev.preflight.plan;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The plan's copy of the code: constants and references, but no locals, functions or dynamic
+ * blocks. It is the way to join two resources when the value that links them is still unknown.
+ */
+public final class Configuration {
+  private static final int MAX_HOPS = 16;
+
+  private final Value root;
+  private final List<Resource> resources;
+  private final Map<String, List<Resource>> byBlock = new HashMap<>();
+
+  Configuration(Value root, List<Resource> resources) {
+    this.root = root;
+    this.resources = resources;
+  }
+
+  /**
+   * The entry of a resource's block: {@code expressions}, {@code for_each_expression} and so on.
+   */
+  public Value block(Address address) {
+    String block = address.block();
+    return module(address.modules()).get("resources").items().stream()
+        .filter(entry -> entry.get("address").text().equals(Optional.of(block)))
+        .findFirst()
+        .orElse(Value.ABSENT);
+  }
+
+  /** The expression that sets a dotted attribute; absent where the block does not write it. */
+  public Value expression(Address address, String path) {
+    return block(address).get("expressions").path(path);
+  }
+
+  /** The {@code expressions} of the provider block that a resource uses. */
+  public Value provider(Address address) {
+    String key = block(address).get("provider_config_key").text().orElse("");
+    return root.get("provider_config").get(key).get("expressions");
+  }
+
+  /** The {@code module} entry reached by a chain of module calls. */
+  public Value module(List<Address.Step> calls) {
+    Value module = root.get("root_module");
+    for (Address.Step call : calls) {
+      module = module.get("module_calls").get(call.name()).get("module");
+    }
+    return module;
+  }
+
+  /**
+   * The resources that an attribute refers to, also through module inputs and outputs. A reference
+   * without an instance key yields every instance; one through a local yields none.
+   */
+  public List<Resource> referencedBy(Address address, String path) {
+    Set<Resource> found = new LinkedHashSet<>();
+    follow(address.modules(), expression(address, path), found, MAX_HOPS);
+    return List.copyOf(found);
+  }
+
+  private void follow(List<Address.Step> scope, Value expression, Set<Resource> found, int hops) {
+    if (hops == 0) {
+      return;
+    }
+    String last = "";
+    for (String reference : expression.get("references").texts()) {
+      // Terraform lists each reference, then its prefixes.
+      if (!last.startsWith(reference + ".") && !last.startsWith(reference + "[")) {
+        resolve(scope, new Address(reference).steps(), found, hops - 1);
+        last = reference;
+      }
+    }
+  }
+
+  private void resolve(
+      List<Address.Step> scope, List<Address.Step> steps, Set<Resource> found, int hops) {
+    if (steps.size() < 2) {
+      return;
+    }
+    String head = steps.get(0).name();
+    if (head.equals("var") && !scope.isEmpty()) {
+      List<Address.Step> outer = scope.subList(0, scope.size() - 1);
+      Value call = module(outer).get("module_calls").get(scope.get(outer.size()).name());
+      follow(outer, call.get("expressions").get(steps.get(1).name()), found, hops);
+    } else if (head.equals("module") && steps.size() > 2) {
+      List<Address.Step> inner = new ArrayList<>(scope);
+      inner.add(steps.get(1));
+      Value output = module(inner).get("outputs").get(steps.get(2).name());
+      follow(inner, output.get("expression"), found, hops);
+    } else {
+      List<Address.Step> block =
+          steps.subList(0, Math.min(head.equals("data") ? 3 : 2, steps.size()));
+      found.addAll(instances(scope, block));
+    }
+  }
+
+  private List<Resource> instances(List<Address.Step> scope, List<Address.Step> block) {
+    if (byBlock.isEmpty()) {
+      for (Resource resource : resources) {
+        Address address = resource.address();
+        String key = names(address.modules()) + "/" + address.block();
+        byBlock.computeIfAbsent(key, absent -> new ArrayList<>()).add(resource);
+      }
+    }
+    Optional<String> key = block.get(block.size() - 1).key();
+    return byBlock.getOrDefault(names(scope) + "/" + names(block), List.of()).stream()
+        .filter(resource -> key.isEmpty() || key.equals(resource.address().key()))
+        .filter(resource -> isWithin(scope, resource.address().modules()))
+        .toList();
+  }
+
+  private static boolean isWithin(List<Address.Step> scope, List<Address.Step> modules) {
+    for (int i = 0; i < Math.min(scope.size(), modules.size()); i++) {
+      Optional<String> key = scope.get(i).key();
+      if (key.isPresent() && !key.equals(modules.get(i).key())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static String names(List<Address.Step> steps) {
+    return String.join(".", steps.stream().map(Address.Step::name).toList());
+  }
+}

@@ -1,0 +1,69 @@
+package dev.preflight.plan;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A Terraform or OpenTofu plan: its changes, and the unchanged resources around them. */
+public final class Plan {
+
+  /**
+   * @param complete false when Terraform says that the plan is targeted or has deferred changes
+   * @param deferred the resources whose changes are put off to a later plan
+   */
+  public record Header(Optional<Instant> timestamp, boolean complete, List<Address> deferred) {}
+
+  private final Header header;
+  private final List<Resource> resources;
+  private final Configuration configuration;
+  private final Secrets secrets;
+  private final Map<String, List<Resource>> byType = new HashMap<>();
+  private final Map<String, Resource> byAddress = new HashMap<>();
+
+  Plan(Header header, List<Resource> resources, Value configuration, Secrets secrets) {
+    this.header = header;
+    this.resources = List.copyOf(resources);
+    this.configuration = new Configuration(configuration, this.resources);
+    this.secrets = secrets;
+    for (Resource resource : resources) {
+      String type = resource.data() ? "data." + resource.type() : resource.type();
+      byType.computeIfAbsent(type, key -> new ArrayList<>()).add(resource);
+      if (!resource.deposed()) {
+        byAddress.put(resource.address().text(), resource);
+      }
+    }
+  }
+
+  public Header header() {
+    return header;
+  }
+
+  /** The entries of {@code resource_changes}, then those that only the prior state has. */
+  public List<Resource> resources() {
+    return resources;
+  }
+
+  /** Resources of these types, changed or not. A data source's type is {@code data.TYPE}. */
+  public List<Resource> ofType(String... types) {
+    List<Resource> found = new ArrayList<>();
+    for (String type : types) {
+      found.addAll(byType.getOrDefault(type, List.of()));
+    }
+    return found;
+  }
+
+  public Optional<Resource> at(Address address) {
+    return Optional.ofNullable(byAddress.get(address.text()));
+  }
+
+  public Configuration configuration() {
+    return configuration;
+  }
+
+  public Secrets secrets() {
+    return secrets;
+  }
+}
