@@ -1,0 +1,58 @@
+package dev.preflight.model;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A cluster that the plan holds or refers to.
+ *
+ * @param key unique in the plan, and the key of the cluster's {@code ClusterQuery}
+ * @param address empty when the plan has only parts of the cluster, such as its node groups
+ * @param platform as users write it: EKS, AKS, kubeadm
+ * @param action what apply does to the cluster's own resource
+ * @param destruction why it is deleted or replaced; none if it is not
+ * @param state known only if it was shown to be this cluster's; absent for a cluster yet to be made
+ */
+public record Cluster(
+    String key,
+    Optional<Address> address,
+    String name,
+    String platform,
+    Action action,
+    List<Cause> destruction,
+    ControlPlane controlPlane,
+    List<NodeGroup> groups,
+    Fact<ClusterState> state) {
+
+  /** Whether it exists both before and after. Other clusters have nothing left to break. */
+  public boolean survives() {
+    return !action.destroys() && !action.creates();
+  }
+
+  /** Whether the apply does anything to its control plane's version or to its nodes. */
+  public boolean isTouched() {
+    return !survives()
+        || controlPlane.minorsGained() != 0
+        || groups.stream().anyMatch(NodeGroup::isTouched);
+  }
+
+  /** Whether the plan raises the control plane or any group, so that the others should follow. */
+  public boolean isUpgrading() {
+    return controlPlane.rises() || groups.stream().anyMatch(NodeGroup::rises);
+  }
+
+  /** Whether a group ends below the control plane in an upgrade that could have taken it along. */
+  public boolean leavesBehind(NodeGroup group) {
+    if (!survives() || group.pin().isEmpty() || group.after().isEmpty() || !isUpgrading()) {
+      return false;
+    }
+    return group
+        .versionAfter()
+        .map(version -> controlPlane.after().filter(plane -> plane.isAbove(version)).isPresent())
+        .orElse(group.pin().get().kind() == Pin.Kind.IMAGE && controlPlane.rises());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.preflight.model;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A plan and the live facts, in terms that are the same on every platform. */
+public record Model(List<Cluster> clusters, List<SubnetLoad> subnets, List<QuotaLoad> quotas) {
+  public static final Model EMPTY = new Model(List.of(), List.of(), List.of());
+
+  public Model plus(Model other) {
+    return new Model(
+        both(clusters, other.clusters), both(subnets, other.subnets), both(quotas, other.quotas));
+  }
+
+  /** One cause is one finding, so most rules leave a destroyed cluster to the rule that says so. */
+  public List<Cluster> survivingClusters() {
+    return clusters.stream().filter(Cluster::survives).toList();
+  }
+
+  private static <T> List<T> both(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.preflight.model;
+
+import dev.preflight.live.kube.Node;
+import dev.preflight.plan.Address;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Nodes that change together: a managed group, an Auto Scaling group, a pool or a single machine.
+ *
+ * @param name for messages; the shapes have the platform's exact names
+ * @param before empty for a group that the plan adds
+ * @param after empty for a group that the plan removes
+ * @param operation untouched when a refusal comes before any node is
+ * @param liveNodes its nodes in the cluster's state; none without state
+ * @param pin what holds it on its present version; empty if it moves, or is outside this plan
+ */
+public record NodeGroup(
+    Address address,
+    String name,
+    Optional<NodeShape> before,
+    Optional<NodeShape> after,
+    Operation operation,
+    List<Node> liveNodes,
+    Optional<Pin> pin,
+    List<Refusal> refusals) {
+
+  /** The nodes that it has now. An autoscaler moves that, so the live count beats the plan's. */
+  public int nodeCount() {
+    return liveNodes.isEmpty()
+        ? before.map(shape -> shape.size().desired()).orElse(0)
+        : liveNodes.size();
+  }
+
+  public boolean isTouched() {
+    return !(operation instanceof Operation.Untouched) || !refusals.isEmpty();
+  }
+
+  public Optional<KubeVersion> versionBefore() {
+    return before.flatMap(NodeShape::version);
+  }
+
+  public Optional<KubeVersion> versionAfter() {
+    return after.flatMap(NodeShape::version);
+  }
+
+  /** Whether it moves to a higher minor. */
+  public boolean rises() {
+    return versionBefore()
+        .flatMap(from -> versionAfter().map(to -> to.isAbove(from)))
+        .orElse(false);
+  }
+
+  /** The other resources whose changes cause its operation, such as a launch template. */
+  public List<Address> related() {
+    return operation.causes().stream()
+        .map(cause -> cause.setting().address())
+        .filter(other -> !other.equals(address))
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.preflight.model;
+
+import dev.preflight.live.kube.Resources;
+import dev.preflight.live.kube.Taint;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A group's nodes on one side of the apply.
+ *
+ * @param name the platform's name for the group; empty until a generated one is known
+ * @param version the kubelet's minor
+ * @param image set only when the configuration chooses the image itself
+ * @param zones none when unknown
+ * @param subnets ids, or the Terraform addresses of subnets that have none yet
+ * @param allocatable of one node of the smallest type; empty for a type that we do not know
+ */
+public record NodeShape(
+    Optional<String> name,
+    Optional<KubeVersion> version,
+    Optional<Image> image,
+    List<String> instanceTypes,
+    Size size,
+    List<String> zones,
+    List<String> subnets,
+    Registration registration,
+    Optional<Allocatable> allocatable) {
+
+  /** An image or release, with the Kubernetes minor that it was built for where that is known. */
+  public record Image(String id, Optional<KubeVersion> version, Setting setting) {}
+
+  /** {@code autoscaled} means that the platform's own autoscaler may grow it up to {@code max}. */
+  public record Size(int desired, int min, int max, boolean autoscaled) {}
+
+  /**
+   * What a new node registers with, besides its host name and zone.
+   *
+   * @param labels those that the configuration asks for
+   * @param platformLabels those that the platform adds: group name, instance type, architecture
+   * @param complete false when user data or an unknown value may add labels or taints
+   */
+  public record Registration(
+      Map<String, String> labels,
+      Map<String, String> platformLabels,
+      List<Taint> taints,
+      boolean complete) {}
+
+  /** {@code estimated} when it comes from a formula and not from a live node of the type. */
+  public record Allocatable(Resources resources, boolean estimated) {}
+}

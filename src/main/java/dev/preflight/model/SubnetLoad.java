@@ -1,0 +1,43 @@
+package dev.preflight.model;
+
+import dev.preflight.live.Fact;
+import java.util.List;
+import java.util.Optional;
+
+/** A subnet, the room left in it, and what this apply asks of it. */
+public record SubnetLoad(
+    String id,
+    Optional<String> zone,
+    Optional<String> cidr,
+    Fact<Room> room,
+    List<Demand> demands) {
+
+  /**
+   * @param usable all of its addresses that the cloud does not reserve
+   * @param measured false when {@code free} is an upper bound from the plan, which sees no other
+   *     tenants: that can prove "does not fit" and never "fits"
+   * @param freeBlocks wholly free /28 blocks, for prefix delegation
+   */
+  public record Room(int usable, int free, boolean measured, Fact<Integer> freeBlocks) {}
+
+  /** {@code addresses} counts those inside the {@code blocks} too. */
+  public record Need(int addresses, int blocks) {}
+
+  /**
+   * @param setting its address is the group's or the cluster's
+   * @param subject starts a sentence, such as {@code Rolling "web"}
+   * @param least without this the operation fails
+   * @param full with the whole surge up and loaded
+   * @param stage demands of one stage can coincide; those of different stages cannot
+   * @param sums the arithmetic, a line each
+   * @param fix what else would help, besides freeing addresses
+   */
+  public record Demand(
+      Setting setting,
+      String subject,
+      Need least,
+      Need full,
+      int stage,
+      List<String> sums,
+      String fix) {}
+}

@@ -1,0 +1,23 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.plan.Address;
+import java.time.Duration;
+import java.util.List;
+
+/** One group's operation, step by step, for the reports to draw. */
+public record Timeline(Address group, List<Step> steps, Duration leastDuration) {
+
+  public enum Kind {
+    ADD,
+    CORDON,
+    DRAIN,
+    TERMINATE
+  }
+
+  /**
+   * @param nodeNames none when the cluster's state is not known
+   * @param stuck why the operation would stop here; the rehearsal goes on as if that were cleared
+   */
+  public record Step(
+      Kind kind, int nodes, List<String> nodeNames, int podsMoved, List<String> stuck) {}
+}

@@ -1,0 +1,82 @@
+package dev.preflight.rules;
+
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One thing that this apply does.
+ *
+ * @param message one sentence of fact
+ * @param evidence the values and sums behind it, a line each
+ * @param fix what to change; empty when nothing needs to be
+ * @param setting the line to edit
+ */
+public record Finding(
+    String rule,
+    Severity severity,
+    Address address,
+    List<Address> related,
+    List<WorkloadId> workloads,
+    String message,
+    List<String> evidence,
+    String fix,
+    Setting setting)
+    implements Outcome {
+
+  /** A finding that points at the resource's block; the {@code with} methods add the rest. */
+  public static Finding of(Rule rule, Severity severity, Address address, String message) {
+    return new Finding(
+        rule.id(),
+        severity,
+        address,
+        List.of(),
+        List.of(),
+        message,
+        List.of(),
+        "",
+        Setting.block(address));
+  }
+
+  public Finding withRelated(Collection<Address> more) {
+    List<Address> all =
+        Stream.concat(related.stream(), more.stream())
+            .filter(other -> !other.equals(address))
+            .distinct()
+            .toList();
+    return new Finding(rule, severity, address, all, workloads, message, evidence, fix, setting);
+  }
+
+  public Finding withWorkloads(Collection<WorkloadId> affected) {
+    List<WorkloadId> sorted = affected.stream().distinct().sorted().toList();
+    return new Finding(rule, severity, address, related, sorted, message, evidence, fix, setting);
+  }
+
+  /** Adds to the evidence so far. */
+  public Finding withEvidence(Collection<String> lines) {
+    List<String> all = Stream.concat(evidence.stream(), lines.stream()).toList();
+    return new Finding(rule, severity, address, related, workloads, message, all, fix, setting);
+  }
+
+  public Finding withEvidence(String... lines) {
+    return withEvidence(List.of(lines));
+  }
+
+  public Finding withFix(String remedy) {
+    return new Finding(
+        rule, severity, address, related, workloads, message, evidence, remedy, setting);
+  }
+
+  public Finding withSeverity(Severity level) {
+    return new Finding(rule, level, address, related, workloads, message, evidence, fix, setting);
+  }
+
+  /** Points at the line to edit. If that is another resource's, the resource becomes related. */
+  public Finding at(Setting line) {
+    return new Finding(rule, severity, address, related, workloads, message, evidence, fix, line)
+        .withRelated(List.of(line.address()));
+  }
+}

@@ -1,0 +1,13 @@
+package dev.preflight.rules.eks.network;
+
+import dev.preflight.rules.Rule;
+import java.util.List;
+
+/** The rules of this family. */
+public final class NetworkRules {
+  private NetworkRules() {}
+
+  public static List<Rule> all() {
+    return List.of();
+  }
+}
