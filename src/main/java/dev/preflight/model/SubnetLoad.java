@@ -13,6 +13,8 @@ public record SubnetLoad(
     List<Demand> demands) {
 
   /**
+   * What is left of a subnet.
+   *
    * @param usable all of its addresses that the cloud does not reserve
    * @param measured false when {@code free} is an upper bound from the plan, which sees no other
    *     tenants: that can prove "does not fit" and never "fits"
@@ -24,6 +26,8 @@ public record SubnetLoad(
   public record Need(int addresses, int blocks) {}
 
   /**
+   * What one operation takes at its peak.
+   *
    * @param setting its address is the group's or the cluster's
    * @param subject starts a sentence, such as {@code Rolling "web"}
    * @param least without this the operation fails

@@ -11,6 +11,8 @@ import java.util.Optional;
 public final class Plan {
 
   /**
+   * What the plan says of itself.
+   *
    * @param complete false when Terraform says that the plan is targeted or has deferred changes
    * @param deferred the resources whose changes are put off to a later plan
    */

@@ -15,6 +15,8 @@ public record Timeline(Address group, List<Step> steps, Duration leastDuration) 
   }
 
   /**
+   * One action on some nodes.
+   *
    * @param nodeNames none when the cluster's state is not known
    * @param stuck why the operation would stop here; the rehearsal goes on as if that were cleared
    */
