@@ -4,13 +4,28 @@ import dev.preflight.live.Fact;
 import java.util.List;
 import java.util.Optional;
 
-/** A subnet, the room left in it, and what this apply asks of it. */
+/**
+ * A subnet, the room left in it, and what this apply asks of it.
+ *
+ * @param id for messages; subnets that stand in for one another are one load, named "a + b"
+ * @param gaps why fitting here would not be proof, each with the way to supply what is missing
+ */
 public record SubnetLoad(
     String id,
     Optional<String> zone,
     Optional<String> cidr,
     Fact<Room> room,
-    List<Demand> demands) {
+    List<Demand> demands,
+    List<String> gaps) {
+
+  public SubnetLoad(
+      String id,
+      Optional<String> zone,
+      Optional<String> cidr,
+      Fact<Room> room,
+      List<Demand> demands) {
+    this(id, zone, cidr, room, demands, List.of());
+  }
 
   /**
    * What is left of a subnet.
@@ -23,7 +38,34 @@ public record SubnetLoad(
   public record Room(int usable, int free, boolean measured, Fact<Integer> freeBlocks) {}
 
   /** {@code addresses} counts those inside the {@code blocks} too. */
-  public record Need(int addresses, int blocks) {}
+  public record Need(int addresses, int blocks) {
+    public static final Need NONE = new Need(0, 0);
+
+    public Need plus(Need more) {
+      return new Need(clamp((long) addresses + more.addresses), clamp((long) blocks + more.blocks));
+    }
+
+    /** Never below zero. */
+    public Need minus(Need less) {
+      return plus(new Need(-less.addresses, -less.blocks));
+    }
+
+    public Need times(int nodes) {
+      return new Need(clamp((long) addresses * nodes), clamp((long) blocks * nodes));
+    }
+
+    public Need min(Need other) {
+      return new Need(Math.min(addresses, other.addresses), Math.min(blocks, other.blocks));
+    }
+
+    public Need max(Need other) {
+      return new Need(Math.max(addresses, other.addresses), Math.max(blocks, other.blocks));
+    }
+
+    private static int clamp(long amount) {
+      return (int) Math.max(0, Math.min(Integer.MAX_VALUE, amount));
+    }
+  }
 
   /**
    * What one operation takes at its peak.

@@ -8,6 +8,6 @@ public final class CapacityRules {
   private CapacityRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(new QuotaExceeded(), new SubnetIpsExhausted());
   }
 }
