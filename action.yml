@@ -1,0 +1,181 @@
+name: preflight
+description: Rehearse a Terraform plan against the live Kubernetes cluster and its cloud, and report on the pull request.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  plan:
+    description: The output of `terraform show -json`. Several plans go one to a line.
+    required: true
+  source:
+    description: The Terraform root, for file and line. By default, the plan's folder.
+    default: ""
+  state:
+    description: Saved live facts, such as a snapshot, one file to a line. No connection is opened when given.
+    default: ""
+  mode:
+    description: "`auto` reads what is at hand, `live` fails when the cluster or cloud cannot be read, `offline` opens no connection."
+    default: auto
+  context:
+    description: The kubeconfig context.
+    default: ""
+  kubeconfig:
+    description: The kubeconfig file.
+    default: ""
+  region:
+    description: The AWS region.
+    default: ""
+  config:
+    description: The configuration file. By default, `.preflight.yaml` in the Terraform root.
+    default: ""
+  fail-on:
+    description: "`blocker`, `warning` or `never`. The step fails only after the reports are published."
+    default: blocker
+  comment:
+    description: "`always`, `never`, or `on-findings`, which starts no comment for a plan that passes."
+    default: always
+  key:
+    description: Tells this check's comment and artifact from others on the same pull request. By default, the `plan` input.
+    default: ""
+  artifact:
+    description: Whether to upload the HTML and JSON reports.
+    default: "true"
+  pull-request:
+    description: The number of the pull request to comment on.
+    default: ${{ github.event.pull_request.number }}
+  token:
+    description: The token to comment with. It needs `pull-requests` write permission.
+    default: ${{ github.token }}
+
+outputs:
+  verdict:
+    description: "`pass`, `warn` or `block`; `error` when the plan could not be checked."
+    value: ${{ steps.check.outputs.verdict }}
+  blockers:
+    description: The number of blockers.
+    value: ${{ steps.check.outputs.blockers }}
+  warnings:
+    description: The number of warnings.
+    value: ${{ steps.check.outputs.warnings }}
+  notes:
+    description: The number of notes.
+    value: ${{ steps.check.outputs.notes }}
+  not-checked:
+    description: The number of checks that this plan calls for and that lacked an input.
+    value: ${{ steps.check.outputs.not-checked }}
+  exit-code:
+    description: preflight's exit status.
+    value: ${{ steps.check.outputs.exit-code }}
+  json:
+    description: The path of the JSON report.
+    value: ${{ steps.check.outputs.json }}
+  html:
+    description: The path of the HTML report.
+    value: ${{ steps.check.outputs.html }}
+  markdown:
+    description: The path of the Markdown report.
+    value: ${{ steps.check.outputs.markdown }}
+  sarif:
+    description: The path of the SARIF report.
+    value: ${{ steps.check.outputs.sarif }}
+  junit:
+    description: The path of the JUnit report.
+    value: ${{ steps.check.outputs.junit }}
+
+runs:
+  using: composite
+  steps:
+    - name: Look for Java and preflight
+      id: locate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/locate.sh"'
+
+    - name: Install Java for preflight alone
+      id: java
+      if: steps.locate.outputs.java-home == ''
+      uses: actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0
+      with:
+        distribution: temurin
+        java-version: "21"
+        set-default: false
+        # These keep the job's Maven settings and MAVEN_ARGS as they are.
+        settings-path: ${{ runner.temp }}/preflight-maven
+        show-download-progress: true
+
+    - name: Restore preflight
+      id: cache
+      if: steps.locate.outputs.installed != 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.locate.outputs.home }}
+        key: ${{ steps.locate.outputs.cache-key }}
+
+    - name: Fetch or build preflight
+      id: install
+      if: steps.locate.outputs.installed != 'true' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/install.sh"'
+      env:
+        JAVA_HOME: ${{ steps.locate.outputs.java-home || steps.java.outputs.path }}
+        PREFLIGHT_HOME: ${{ steps.locate.outputs.home }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+
+    # Saved now, not after the job: a job that ends on a blocker would never fill the cache.
+    - name: Cache preflight
+      if: steps.install.outcome == 'success'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.locate.outputs.home }}
+        key: ${{ steps.locate.outputs.cache-key }}
+
+    - name: Check the plan
+      id: check
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/check.sh"'
+      env:
+        JAVA_HOME: ${{ steps.locate.outputs.java-home || steps.java.outputs.path }}
+        PREFLIGHT_HOME: ${{ steps.locate.outputs.home }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_STATE: ${{ inputs.state }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
+        INPUT_REGION: ${{ inputs.region }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_KEY: ${{ inputs.key }}
+
+    - name: Upload the reports
+      id: upload
+      if: inputs.artifact == 'true' && steps.check.outputs.verdict != 'error'
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.check.outputs.name }}
+        overwrite: true
+        path: |
+          ${{ steps.check.outputs.html }}
+          ${{ steps.check.outputs.json }}
+
+    - name: Write the summary and the comment
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/publish.sh"'
+      env:
+        REPORT: ${{ steps.check.outputs.markdown }}
+        NAME: ${{ steps.check.outputs.name }}
+        VERDICT: ${{ steps.check.outputs.verdict }}
+        ARTIFACT_URL: ${{ steps.upload.outputs.artifact-url }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha || github.sha }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
+        INPUT_TOKEN: ${{ inputs.token }}
+
+    - name: Pass or fail
+      shell: bash
+      run: exit "$EXIT_CODE"
+      env:
+        EXIT_CODE: ${{ steps.check.outputs.exit-code }}

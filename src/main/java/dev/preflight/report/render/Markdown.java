@@ -1,0 +1,65 @@
+package dev.preflight.report.render;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes untrusted text into GitHub's Markdown, so that it reads the same and does nothing. */
+final class Markdown {
+  /** GitHub looks for mentions and issue numbers after it has undone escapes; this parts them. */
+  private static final String WORD_JOINER = "&#8288;";
+
+  private static final Pattern PUNCTUATION =
+      Pattern.compile(
+          String.join(
+              "|",
+              "[\\\\`*\\[\\]~$]",
+              "(?<!\\p{Alnum})_|_(?!\\p{Alnum})",
+              ":(?=//)|(?<=(?i:www))\\.",
+              "^[-+=]|(?<=^\\d{1,9})[.)](?= |$)"));
+  private static final Pattern REFERENCE = Pattern.compile("@|#(?=\\d)");
+  private static final Pattern BACKTICKS = Pattern.compile("`+");
+
+  private Markdown() {}
+
+  /** For a paragraph, a heading, a list item or a table cell. */
+  static String text(String text) {
+    String escaped = PUNCTUATION.matcher(Escape.line(text).strip()).replaceAll("\\\\$0");
+    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    escaped = REFERENCE.matcher(escaped).replaceAll("$0" + WORD_JOINER).replace("|", "&#124;");
+    return escaped.startsWith("#") ? "\\" + escaped : escaped;
+  }
+
+  /** A code span. Not for table cells, which a bar would end even inside one. */
+  static String code(String text) {
+    String safe = Escape.line(text);
+    int longest = longestRun(safe);
+    String ticks = "`".repeat(longest + 1);
+    return longest == 0 && !safe.isEmpty()
+        ? ticks + safe + ticks
+        : ticks + " " + safe + " " + ticks;
+  }
+
+  /** The lines of a fenced block that nothing inside it can close. */
+  static List<String> block(String language, List<String> lines) {
+    List<String> block = new ArrayList<>(lines.stream().map(Escape::line).toList());
+    String fence = "`".repeat(Math.max(3, longestRun(String.join("\n", block)) + 1));
+    block.add(0, fence + language);
+    block.add(fence);
+    return block;
+  }
+
+  static String row(List<String> cells) {
+    return cells.stream().map(Markdown::text).collect(Collectors.joining(" | ", "| ", " |"));
+  }
+
+  private static int longestRun(String text) {
+    return BACKTICKS
+        .matcher(text)
+        .results()
+        .mapToInt(run -> run.end() - run.start())
+        .max()
+        .orElse(0);
+  }
+}
