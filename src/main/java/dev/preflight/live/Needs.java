@@ -1,26 +1,35 @@
 package dev.preflight.live;
 
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.azure.AzureQuery;
 import dev.preflight.live.kube.ClusterQuery;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The live facts that a plan calls for. Nothing else is read. */
-public record Needs(List<ClusterQuery> clusters) {
-  public static final Needs NONE = new Needs(List.of());
+public record Needs(List<ClusterQuery> clusters, List<AwsQuery> aws, AzureQuery azure) {
+  public static final Needs NONE = new Needs(List.of(), List.of(), AzureQuery.NONE);
 
   public static Needs ofClusters(List<ClusterQuery> clusters) {
-    return new Needs(clusters);
+    return new Needs(ClusterQuery.merged(clusters), List.of(), AzureQuery.NONE);
+  }
+
+  public static Needs ofAws(List<AwsQuery> aws) {
+    return new Needs(List.of(), AwsQuery.merge(aws), AzureQuery.NONE);
+  }
+
+  public static Needs ofAzure(AzureQuery azure) {
+    return new Needs(List.of(), List.of(), azure);
   }
 
   public Needs merge(Needs other) {
-    return new Needs(ClusterQuery.merged(both(clusters, other.clusters)));
+    return new Needs(
+        ClusterQuery.merged(Stream.concat(clusters.stream(), other.clusters.stream()).toList()),
+        AwsQuery.merge(Stream.concat(aws.stream(), other.aws.stream()).toList()),
+        azure.merge(other.azure));
   }
 
   public boolean isEmpty() {
-    return clusters.isEmpty();
-  }
-
-  private static <T> List<T> both(List<T> first, List<T> second) {
-    return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    return clusters.isEmpty() && aws.isEmpty() && azure.isEmpty();
   }
 }

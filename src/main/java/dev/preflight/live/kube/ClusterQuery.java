@@ -1,5 +1,6 @@
 package dev.preflight.live.kube;
 
+import dev.preflight.live.aws.AwsScope;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -20,8 +21,8 @@ import java.util.Set;
 public record ClusterQuery(
     String key, String name, List<String> endpoints, Optional<Eks> eks, Set<Extra> extras) {
 
-  /** How the EKS API knows the cluster. */
-  public record Eks(String name, Optional<String> region) {}
+  /** How the EKS API knows the cluster. The account keeps a namesake elsewhere from being read. */
+  public record Eks(String name, AwsScope scope) {}
 
   /** Reads that only some plans call for. */
   public enum Extra {

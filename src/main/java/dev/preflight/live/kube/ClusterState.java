@@ -29,6 +29,11 @@ public record ClusterState(
     ApiUses apiUses,
     List<String> assumptions) {
 
+  /** Saves everything that the drain and identity rules read. */
+  public static final String LISTING_COMMAND =
+      "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,pdb,"
+          + "pvc,pv,serviceaccounts,services,priorityclasses -A -o json";
+
   /**
    * Which cluster this is. A kubectl listing tells none of it.
    *

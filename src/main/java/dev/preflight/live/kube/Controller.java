@@ -77,9 +77,11 @@ public record Controller(
    *
    * @param ordered its podManagementPolicy is OrderedReady
    * @param partition pods with a lower ordinal keep the old template
+   * @param updateRevision the controller-revision-hash label of pods made from today's template
    * @param claimTemplates the names of its volume claim templates
    */
-  public record StatefulPolicy(boolean ordered, int partition, List<String> claimTemplates) {}
+  public record StatefulPolicy(
+      boolean ordered, int partition, String updateRevision, List<String> claimTemplates) {}
 
   public WorkloadId id() {
     return new WorkloadId(namespace, kind.spelling(), name);

@@ -13,6 +13,7 @@ import java.util.OptionalInt;
  * @param priority empty in a template: admission takes it from the priority class
  * @param priorityClassName empty when there is none
  * @param preemptionPolicy PreemptLowerPriority, Never, or empty in a template
+ * @param gated it has scheduling gates
  * @param claimNames the persistent volume claims it mounts
  * @param containers regular containers first, then init containers
  */
@@ -25,6 +26,7 @@ public record PodSpec(
     String priorityClassName,
     String preemptionPolicy,
     String schedulerName,
+    boolean gated,
     String serviceAccountName,
     List<String> claimNames,
     List<LocalVolume> localVolumes,

@@ -1,0 +1,89 @@
+package dev.preflight.live.kube.read;
+
+import dev.preflight.live.kube.CustomResources.AmiTerm;
+import dev.preflight.live.kube.CustomResources.CalicoInstallation;
+import dev.preflight.live.kube.CustomResources.CalicoIpPool;
+import dev.preflight.live.kube.CustomResources.Ec2NodeClass;
+import dev.preflight.live.kube.CustomResources.EniConfig;
+import dev.preflight.live.kube.NodePool;
+import java.util.List;
+
+/** Reads the custom resources of the VPC CNI, Karpenter and Calico. */
+final class CustomObjects {
+  private CustomObjects() {}
+
+  static EniConfig eniConfig(Field config) {
+    Field spec = config.get("spec");
+    return new EniConfig(
+        Shapes.name(config), spec.get("subnet").text(), spec.get("securityGroups").texts());
+  }
+
+  static NodePool nodePool(Field pool) {
+    Field spec = pool.get("spec");
+    Field node = spec.get("template").get("spec");
+    Field nodeClass = node.get("nodeClassRef");
+    return new NodePool(
+        Shapes.name(pool),
+        node.get("requirements").list(Shapes::requirement),
+        Shapes.labels(spec.get("template")),
+        node.get("taints").list(Shapes::taint),
+        spec.get("limits").ifPresent(Shapes::resources),
+        Shapes.resources(pool.get("status").get("resources")),
+        spec.get("disruption").get("budgets").list(CustomObjects::disruptionBudget),
+        node.get("terminationGracePeriod").optionalText(),
+        new NodePool.NodeClassRef(
+            nodeClass.get("group").text(),
+            nodeClass.get("kind").text(),
+            nodeClass.get("name").text()));
+  }
+
+  private static NodePool.DisruptionBudget disruptionBudget(Field budget) {
+    return new NodePool.DisruptionBudget(
+        Shapes.amount(budget.get("nodes")),
+        budget.get("reasons").texts(),
+        budget.get("schedule").optionalText());
+  }
+
+  static Ec2NodeClass ec2NodeClass(Field nodeClass) {
+    Field spec = nodeClass.get("spec");
+    return new Ec2NodeClass(
+        Shapes.name(nodeClass),
+        spec.get("amiFamily").optionalText(),
+        spec.get("amiSelectorTerms").list(CustomObjects::amiTerm),
+        spec.get("role").optionalText(),
+        spec.get("instanceProfile").optionalText());
+  }
+
+  private static AmiTerm amiTerm(Field term) {
+    return new AmiTerm(
+        term.get("alias").optionalText(),
+        term.get("id").optionalText(),
+        term.get("name").optionalText());
+  }
+
+  static CalicoInstallation calicoInstallation(Field installation) {
+    Field network = installation.get("spec").get("calicoNetwork");
+    return new CalicoInstallation(
+        Shapes.name(installation),
+        network.get("nodeAddressAutodetectionV4").ifPresent(CustomObjects::autodetectionMethod),
+        network.get("ipPools").list(pool -> pool.get("cidr").requiredText()));
+  }
+
+  private static String autodetectionMethod(Field method) {
+    List<String> cidrs = method.get("cidrs").texts();
+    return method
+        .get("kubernetes")
+        .optionalText()
+        .map(any -> "kubernetes-internal-ip")
+        .or(() -> method.get("interface").optionalText().map(name -> "interface=" + name))
+        .or(() -> method.get("skipInterface").optionalText().map(name -> "skip-interface=" + name))
+        .or(() -> method.get("canReach").optionalText().map(host -> "can-reach=" + host))
+        .orElse(cidrs.isEmpty() ? "first-found" : "cidr=" + String.join(",", cidrs));
+  }
+
+  static CalicoIpPool calicoIpPool(Field pool) {
+    Field spec = pool.get("spec");
+    return new CalicoIpPool(
+        Shapes.name(pool), spec.get("cidr").requiredText(), spec.get("disabled").isTrue());
+  }
+}

@@ -1,0 +1,187 @@
+package dev.preflight.live.kube.read;
+
+import dev.preflight.plan.Value;
+import dev.preflight.plan.ValueParser;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+
+/**
+ * A place in a Kubernetes object. A missing field has the API's default, but one of the wrong type
+ * is refused: to skip a garbled selector or taint would be to pass what was never checked.
+ */
+final class Field {
+  private final Value value;
+  private final @Nullable Field parent;
+  private final String name;
+
+  private Field(Value value, @Nullable Field parent, String name) {
+    this.value = value;
+    this.parent = parent;
+    this.name = name;
+  }
+
+  static Field root(Value object) {
+    return new Field(object, null, "");
+  }
+
+  Field get(String child) {
+    return new Field(fields().getOrDefault(child, Value.ABSENT), this, child);
+  }
+
+  boolean isPresent() {
+    return value != Value.ABSENT;
+  }
+
+  <T> Optional<T> ifPresent(Function<Field, T> reader) {
+    return isPresent() ? Optional.of(reader.apply(this)) : Optional.empty();
+  }
+
+  Field required() {
+    if (!isPresent()) {
+      throw new MalformedObject(path() + " is missing");
+    }
+    return this;
+  }
+
+  /** Empty when the field is missing. */
+  String text() {
+    if (value instanceof Value.Text text) {
+      return text.value();
+    }
+    return ifMissing("", "text");
+  }
+
+  String textOr(String fallback) {
+    return text().isEmpty() ? fallback : text();
+  }
+
+  Optional<String> optionalText() {
+    return text().isEmpty() ? Optional.empty() : Optional.of(text());
+  }
+
+  String requiredText() {
+    return optionalText().orElseThrow(() -> new MalformedObject(path() + " is missing"));
+  }
+
+  String numberOrText() {
+    return value instanceof Value.Num number ? number.value().toString() : text();
+  }
+
+  boolean isTrue() {
+    return value instanceof Value.Bool bool ? bool.value() : ifMissing(false, "true or false");
+  }
+
+  int integerOr(int fallback) {
+    long number = wholeNumberOr(fallback);
+    if (number != (int) number) {
+      throw isNot("a 32-bit number");
+    }
+    return (int) number;
+  }
+
+  long wholeNumberOr(long fallback) {
+    try {
+      return value instanceof Value.Num number
+          ? number.value().longValueExact()
+          : ifMissing(fallback, "a number");
+    } catch (ArithmeticException fractionOrTooLarge) {
+      throw isNot("a whole number");
+    }
+  }
+
+  List<Field> items() {
+    return list(item -> item);
+  }
+
+  <T> List<T> list(Function<Field, T> reader) {
+    if (!(value instanceof Value.Items items)) {
+      return ifMissing(List.of(), "a list");
+    }
+    List<T> read = new ArrayList<>(items.values().size());
+    for (Value item : items.values()) {
+      read.add(reader.apply(new Field(item, this, "[]").required()));
+    }
+    return List.copyOf(read);
+  }
+
+  List<String> texts() {
+    return list(Field::scalar);
+  }
+
+  Set<String> names() {
+    return fields().keySet();
+  }
+
+  /** A map such as labels, sorted by key. */
+  Map<String, String> textsByName() {
+    return textsByName(key -> true);
+  }
+
+  Map<String, String> textsByName(Predicate<String> wanted) {
+    Map<String, String> texts = new TreeMap<>();
+    for (String key : names()) {
+      if (wanted.test(key)) {
+        texts.put(key, get(key).scalar());
+      }
+    }
+    return texts.isEmpty() ? Map.of() : Collections.unmodifiableMap(texts);
+  }
+
+  /** The YAML document that this field holds as text; missing when there is none. */
+  Field asYaml() {
+    return asYamlDocuments().stream().findFirst().orElse(new Field(Value.ABSENT, parent, name));
+  }
+
+  List<Field> asYamlDocuments() {
+    List<Field> documents = new ArrayList<>();
+    try (JsonParser parser = Yaml.parser(new StringReader(text()))) {
+      while (parser.nextToken() != null) {
+        Value document = ValueParser.read(parser);
+        if (!document.isUnset()) {
+          documents.add(new Field(document, parent, name));
+        }
+      }
+    } catch (JacksonException | NumberFormatException notYaml) {
+      throw isNot("valid YAML");
+    }
+    return documents;
+  }
+
+  MalformedObject isNot(String expected) {
+    return new MalformedObject((parent == null ? "it" : path()) + " is not " + expected);
+  }
+
+  /** YAML leaves a label such as {@code 1} or {@code true} unquoted. */
+  private String scalar() {
+    return value instanceof Value.Bool bool ? String.valueOf(bool.value()) : numberOrText();
+  }
+
+  private Map<String, Value> fields() {
+    return value instanceof Value.Fields fields
+        ? fields.values()
+        : ifMissing(Map.of(), "an object");
+  }
+
+  private <T> T ifMissing(T fallback, String expected) {
+    if (isPresent()) {
+      throw isNot(expected);
+    }
+    return fallback;
+  }
+
+  private String path() {
+    String above = parent == null ? "" : parent.path();
+    return above.isEmpty() || name.equals("[]") ? above + name : above + "." + name;
+  }
+}

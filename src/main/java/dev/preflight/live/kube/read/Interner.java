@@ -1,0 +1,31 @@
+package dev.preflight.live.kube.read;
+
+import dev.preflight.live.kube.Owner;
+import dev.preflight.live.kube.PodSpec;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Keeps one copy of what thousands of pods repeat. */
+final class Interner {
+  private final Map<String, String> texts = new HashMap<>();
+  private final Map<Map<String, String>, Map<String, String>> labels = new HashMap<>();
+  private final Map<Optional<Owner>, Optional<Owner>> owners = new HashMap<>();
+  private final Map<PodSpec, PodSpec> specs = new HashMap<>();
+
+  String text(String text) {
+    return texts.computeIfAbsent(text, first -> first);
+  }
+
+  Map<String, String> labels(Map<String, String> map) {
+    return labels.computeIfAbsent(map, first -> first);
+  }
+
+  Optional<Owner> owner(Optional<Owner> owner) {
+    return owners.computeIfAbsent(owner, first -> first);
+  }
+
+  PodSpec spec(PodSpec spec) {
+    return specs.computeIfAbsent(spec, first -> first);
+  }
+}
