@@ -31,6 +31,19 @@ public record AzureFacts(
     return new AzureFacts(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), reason);
   }
 
+  /** Nothing that the query asks for could be read, all for the same reason. */
+  public static AzureFacts unread(AzureQuery query, String reason) {
+    List<String> regions = query.regions().stream().map(Region::key).toList();
+    return new AzureFacts(
+        unavailable(query.networks(), reason),
+        unavailable(query.clusters(), reason),
+        unavailable(query.clusters(), reason),
+        unavailable(query.clusters(), reason),
+        unavailable(regions, reason),
+        unavailable(regions, reason),
+        reason);
+  }
+
   /** Absent when its network was read and does not have it. */
   public Fact<SubnetUsage> subnet(String subnetId) {
     return lookUp(subnetsByNetwork, ResourceIds.networkOf(subnetId).orElse(subnetId))
@@ -95,6 +108,12 @@ public record AzureFacts(
 
   private <T> Fact<T> lookUp(Map<String, Fact<T>> facts, String key) {
     return facts.getOrDefault(ResourceIds.key(key), Fact.unavailable(whyUnread));
+  }
+
+  private static <T> Map<String, Fact<T>> unavailable(List<String> ids, String reason) {
+    Map<String, Fact<T>> facts = new TreeMap<>();
+    ids.forEach(id -> facts.put(ResourceIds.key(id), Fact.unavailable(reason)));
+    return Collections.unmodifiableMap(facts);
   }
 
   private static <T> Fact<T> first(Stream<T> matches) {

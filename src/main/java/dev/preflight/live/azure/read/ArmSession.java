@@ -1,0 +1,80 @@
+package dev.preflight.live.azure.read;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.azure.ArmShapes;
+import dev.preflight.live.azure.AzureFacts;
+import dev.preflight.live.azure.AzureQuery;
+import dev.preflight.live.azure.Region;
+import dev.preflight.live.azure.ResourceIds;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The calls that answer one query. */
+final class ArmSession {
+  static final String NOT_ASKED = "it was not read from Azure for this plan";
+
+  private interface Read<S, T> {
+    T from(S subject) throws ReadFailure;
+  }
+
+  private ArmSession() {}
+
+  static AzureFacts read(AzureQuery query, ArmClient arm, Duration limit) {
+    try (Calls calls = new Calls(limit)) {
+      var networks = new Batch<>(calls, query.networks(), ResourceIds::key);
+      var clusters = new Batch<>(calls, query.clusters(), ResourceIds::key);
+      var regions = new Batch<>(calls, query.regions(), Region::key);
+      var subnets =
+          networks.start(
+              "subnet usage", id -> ArmShapes.subnets(arm.list(ArmPaths.subnetUsage(id))));
+      var pools = clusters.start("node pools", id -> ArmShapes.pools(arm.list(ArmPaths.pools(id))));
+      var upgrades = clusters.start("upgrade profile", id -> upgrades(arm, id));
+      var windows =
+          clusters.start(
+              "maintenance windows", id -> ArmShapes.names(arm.list(ArmPaths.windows(id))));
+      var quotas =
+          regions.start("vCPU quotas", in -> ArmShapes.quotas(arm.list(ArmPaths.quotas(in))));
+      var sizes =
+          regions.start(
+              "VM sizes", in -> ArmShapes.vmSizes(arm.list(ArmPaths.vmSizes(in)), query.vmSizes()));
+      return new AzureFacts(
+          subnets.get(),
+          pools.get(),
+          upgrades.get(),
+          windows.get(),
+          quotas.get(),
+          sizes.get(),
+          NOT_ASKED);
+    }
+  }
+
+  private static List<String> upgrades(ArmClient arm, String clusterId) throws ReadFailure {
+    return ArmShapes.upgrades(arm.get(ArmPaths.upgradeProfile(clusterId)))
+        .orElseThrow(() -> new ReadFailure("Azure's answer holds no control plane profile"));
+  }
+
+  /** The same call for each of several subjects. */
+  private record Batch<S>(Calls calls, List<S> subjects, Function<S, String> keyOf) {
+    <T> Supplier<Map<String, Fact<T>>> start(String what, Read<S, T> read) {
+      Map<String, Supplier<Fact<T>>> started = new TreeMap<>();
+      for (S subject : subjects) {
+        started.computeIfAbsent(
+            keyOf.apply(subject),
+            key ->
+                calls.start(
+                    "the " + what + " of " + key.substring(key.lastIndexOf('/') + 1),
+                    () -> read.from(subject)));
+      }
+      return () -> {
+        Map<String, Fact<T>> facts = new TreeMap<>();
+        started.forEach((key, answer) -> facts.put(key, answer.get()));
+        return Collections.unmodifiableMap(facts);
+      };
+    }
+  }
+}
