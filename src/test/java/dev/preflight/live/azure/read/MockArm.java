@@ -40,7 +40,7 @@ public final class MockArm implements AutoCloseable {
   private final List<Request> requests = new CopyOnWriteArrayList<>();
 
   public MockArm() throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setExecutor(threads);
     server.createContext("/", this::dispatch);
     server.start();
