@@ -1,9 +1,11 @@
 package dev.preflight.live.aws;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -67,7 +69,7 @@ public final class Ec2 {
   /**
    * User data may hold secrets, so only a digest is kept: enough to tell that it differs.
    *
-   * @param imageId an SSM alias is resolved
+   * @param imageId an image's id, or {@code resolve:ssm:} and a parameter
    */
   public record LaunchTemplateVersion(
       long number,
@@ -76,7 +78,12 @@ public final class Ec2 {
       Optional<String> instanceType,
       OptionalInt metadataHopLimit,
       List<String> securityGroupIds,
-      Optional<String> userDataDigest) {}
+      Optional<String> userDataDigest) {
+
+    public static String digest(String userData) {
+      return UUID.nameUUIDFromBytes(userData.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+  }
 
   public record RouteTable(String id, boolean main, List<String> subnetIds, List<Route> routes) {}
 

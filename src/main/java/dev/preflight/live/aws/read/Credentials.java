@@ -1,0 +1,56 @@
+package dev.preflight.live.aws.read;
+
+import java.util.Optional;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
+import software.amazon.awssdk.core.SdkSystemSetting;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
+
+/** Finds the user's credentials and default region in the AWS CLI's order. */
+final class Credentials {
+  private Credentials() {}
+
+  /** One source is picked, not a chain, so that its own error ("token expired") is what shows. */
+  static AwsCredentialsProvider of(AwsOptions options) {
+    if (!options.live()) {
+      // Profiles and the region chain reach for the metadata address too; only this stops them all.
+      System.setProperty(SdkSystemSetting.AWS_EC2_METADATA_DISABLED.property(), "true");
+    }
+    if (options.profile().isPresent()) {
+      return ProfileCredentialsProvider.create(options.profile().get());
+    }
+    if (AwsReader.isSet("AWS_ACCESS_KEY_ID")) {
+      return EnvironmentVariableCredentialsProvider.create();
+    }
+    if (AwsReader.isSet("AWS_WEB_IDENTITY_TOKEN_FILE")) {
+      return WebIdentityTokenFileCredentialsProvider.create();
+    }
+    return options.live() && !AwsReader.isSet("AWS_PROFILE")
+        ? DefaultCredentialsProvider.builder().build()
+        : ProfileCredentialsProvider.create();
+  }
+
+  static Optional<String> defaultRegion(AwsOptions options) {
+    return options
+        .region()
+        .or(() -> configuredRegion(options))
+        .or(() -> Optional.ofNullable(System.getenv("AWS_DEFAULT_REGION")));
+  }
+
+  private static Optional<String> configuredRegion(AwsOptions options) {
+    try {
+      return Optional.of(
+          DefaultAwsRegionProviderChain.builder()
+              .profileName(options.profile().orElse(null))
+              .build()
+              .getRegion()
+              .id());
+    } catch (SdkClientException noRegion) {
+      return Optional.empty();
+    }
+  }
+}
