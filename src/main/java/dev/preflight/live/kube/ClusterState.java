@@ -34,6 +34,28 @@ public record ClusterState(
       "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,pdb,"
           + "pvc,pv,serviceaccounts,services,priorityclasses -A -o json";
 
+  public ClusterState readFor(String queryKey) {
+    return new ClusterState(
+        origin,
+        new Identity(
+            Optional.of(queryKey), identity.server(), identity.issuer(), identity.serverVersion()),
+        nodes,
+        pods,
+        controllers,
+        budgets,
+        volumeClaims,
+        volumes,
+        serviceAccounts,
+        namespaces,
+        priorityClasses,
+        services,
+        webhooks,
+        configMaps,
+        customResources,
+        apiUses,
+        assumptions);
+  }
+
   /**
    * Which cluster this is. A kubectl listing tells none of it.
    *

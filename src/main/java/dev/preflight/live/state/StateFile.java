@@ -3,6 +3,8 @@ package dev.preflight.live.state;
 import dev.preflight.io.InputException;
 import dev.preflight.io.Inputs;
 import dev.preflight.live.Facts;
+import dev.preflight.live.aws.AwsCliOutput;
+import dev.preflight.live.azure.AzureCliOutput;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.read.Listing;
 import dev.preflight.live.kube.read.MalformedObject;
@@ -113,7 +115,18 @@ final class StateFile {
     if (!value.items().isEmpty() && value.items().stream().allMatch(Listing::isObject)) {
       value.items().forEach(listing::add);
     } else {
-      throw refusal(unknownShape(value));
+      facts.add(cloudOutput(value).orElseThrow(() -> refusal(unknownShape(value))));
+    }
+  }
+
+  private Optional<Facts> cloudOutput(Value value) {
+    Facts none = Facts.none(StateFiles.NOT_GIVEN);
+    try {
+      return AwsCliOutput.read(value)
+          .map(none::withAws)
+          .or(() -> AzureCliOutput.read(value).map(none::withAzure));
+    } catch (InputException e) {
+      throw refusal("cannot be used: " + e.getMessage());
     }
   }
 

@@ -41,6 +41,7 @@ final class AllowList {
           "ENABLE_IPv4",
           "ENABLE_IPv6",
           "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG",
+          "AWS_VPC_K8S_CNI_EXTERNALSNAT",
           "ENI_CONFIG_LABEL_DEF",
           "ENI_CONFIG_ANNOTATION_DEF",
           "VPC_CNI_VERSION",

@@ -1,7 +1,6 @@
 package dev.preflight.live.kube.read;
 
 import dev.preflight.live.kube.Controller;
-import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -94,8 +93,9 @@ enum ApiKind {
     return !configMap.isEmpty();
   }
 
-  boolean isCustom() {
-    return EnumSet.range(ENI_CONFIG, CALICO_IP_POOL).contains(this);
+  /** Whether a run with --live fails without it. The rest only sharpen some findings. */
+  boolean isEssential() {
+    return compareTo(SERVICE) <= 0;
   }
 
   /** The name that kubectl and RBAC messages use, such as {@code deployments.apps}. */

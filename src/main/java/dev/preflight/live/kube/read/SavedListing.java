@@ -21,7 +21,6 @@ public final class SavedListing {
       EnumSet.range(ApiKind.REPLICA_SET, ApiKind.REPLICATION_CONTROLLER);
   private static final Set<ApiKind> COMPANIONS =
       EnumSet.range(ApiKind.BUDGET, ApiKind.SERVICE_ACCOUNT);
-  private static final Set<ApiKind> IN_COMMAND = EnumSet.range(ApiKind.NODE, ApiKind.SERVICE);
 
   private final Listing listing;
   private final String origin;
@@ -91,9 +90,7 @@ public final class SavedListing {
       return "kubectl get configmap -n " + kind.configMap.replace('/', ' ') + " -o json";
     }
     boolean inCommand =
-        IN_COMMAND.contains(kind)
-            && kind != ApiKind.CRON_JOB
-            && kind != ApiKind.REPLICATION_CONTROLLER;
+        kind.isEssential() && kind != ApiKind.CRON_JOB && kind != ApiKind.REPLICATION_CONTROLLER;
     return inCommand
         ? ClusterState.LISTING_COMMAND
         : "kubectl get " + kind.qualifiedResource() + " -A -o json";
