@@ -18,7 +18,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -40,7 +39,7 @@ final class ApiServer implements AutoCloseable {
   private final HttpClient client;
   private final Supplier<String> freshToken;
   private final Duration patience;
-  private final AtomicReference<String> token;
+  private volatile String token;
 
   /** Once the server has stopped answering, the other kinds do not each wait for it again. */
   private volatile @Nullable ReadFailure lost;
@@ -49,7 +48,7 @@ final class ApiServer implements AutoCloseable {
     this.url =
         AllowList.withoutUserInfo(connection.config().getMasterUrl()).replaceFirst("/+$", "");
     this.client = clientFor(connection.config());
-    this.token = new AtomicReference<>(connection.token());
+    this.token = connection.token();
     this.freshToken = connection.freshToken();
     this.patience = patience;
   }
@@ -79,10 +78,10 @@ final class ApiServer implements AutoCloseable {
 
   /** The body of a successful answer. */
   InputStream get(String path) {
-    String used = token.get();
+    String used = token;
     HttpResponse<byte[]> response = send(path, used);
     if (response.code() == UNAUTHORIZED && renew(used)) {
-      response = send(path, token.get());
+      response = send(path, token);
     }
     if (response.code() == UNAUTHORIZED) {
       throw lose(
@@ -104,14 +103,14 @@ final class ApiServer implements AutoCloseable {
 
   /** Many requests are refused together, and one renewal serves them all. */
   private synchronized boolean renew(String refused) {
-    if (lost == null && token.get().equals(refused)) {
+    if (lost == null && token.equals(refused)) {
       try {
-        token.set(freshToken.get());
+        token = freshToken.get();
       } catch (ReadFailure failure) {
         throw lose(failure);
       }
     }
-    return !token.get().equals(refused);
+    return !token.equals(refused);
   }
 
   private HttpResponse<byte[]> send(String path, String bearer) {
