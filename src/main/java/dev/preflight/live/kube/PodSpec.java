@@ -1,6 +1,7 @@
 package dev.preflight.live.kube;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -10,6 +11,7 @@ import java.util.OptionalInt;
  * @param requests as the scheduler counts them: init containers, sidecars, pod-level requests,
  *     overhead, and a limit where there is no request
  * @param hostPorts with hostNetwork, every container port
+ * @param namedPorts container ports by name, as a service's target may give them
  * @param priority empty in a template: admission takes it from the priority class
  * @param priorityClassName empty when there is none
  * @param preemptionPolicy PreemptLowerPriority, Never, or empty in a template
@@ -21,6 +23,7 @@ public record PodSpec(
     Resources requests,
     Placement placement,
     List<HostPort> hostPorts,
+    Map<String, Integer> namedPorts,
     boolean hostNetwork,
     OptionalInt priority,
     String priorityClassName,

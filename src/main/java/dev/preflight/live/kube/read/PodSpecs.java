@@ -32,6 +32,7 @@ final class PodSpecs {
         PodRequests.of(spec),
         Placements.of(spec),
         hostPorts(spec),
+        namedPorts(containers),
         spec.get("hostNetwork").isTrue(),
         priority.isPresent() ? OptionalInt.of(priority.integerOr(0)) : OptionalInt.empty(),
         spec.get("priorityClassName").text(),
@@ -67,6 +68,18 @@ final class PodSpecs {
       }
     }
     return List.copyOf(ports);
+  }
+
+  private static Map<String, Integer> namedPorts(List<Field> containers) {
+    Map<String, Integer> ports = new TreeMap<>();
+    for (Field container : containers) {
+      for (Field port : container.get("ports").items()) {
+        port.get("name")
+            .optionalText()
+            .ifPresent(name -> ports.putIfAbsent(name, port.get("containerPort").integerOr(0)));
+      }
+    }
+    return ports.isEmpty() ? Map.of() : Collections.unmodifiableMap(ports);
   }
 
   private static List<String> claimNames(Field spec) {
