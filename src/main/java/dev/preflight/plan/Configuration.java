@@ -16,12 +16,32 @@ public final class Configuration {
   private static final int MAX_HOPS = 16;
 
   private final Value root;
+  private final Value variables;
   private final List<Resource> resources;
   private final Map<String, List<Resource>> byBlock = new HashMap<>();
 
-  Configuration(Value root, List<Resource> resources) {
+  Configuration(Value root, Value variables, List<Resource> resources) {
     this.root = root;
+    this.variables = variables;
     this.resources = resources;
+  }
+
+  /** The root module's variables, each with the {@code value} that it was planned with. */
+  public Value variables() {
+    return variables;
+  }
+
+  /** What an expression refers to. Terraform also lists each one's prefixes, which this drops. */
+  public static List<Address> references(Value expression) {
+    List<Address> whole = new ArrayList<>();
+    String last = "";
+    for (String reference : expression.get("references").texts()) {
+      if (!last.startsWith(reference + ".") && !last.startsWith(reference + "[")) {
+        whole.add(new Address(reference));
+        last = reference;
+      }
+    }
+    return whole;
   }
 
   /**
@@ -69,13 +89,8 @@ public final class Configuration {
     if (hops == 0) {
       return;
     }
-    String last = "";
-    for (String reference : expression.get("references").texts()) {
-      // Terraform lists each reference, then its prefixes.
-      if (!last.startsWith(reference + ".") && !last.startsWith(reference + "[")) {
-        resolve(scope, new Address(reference).steps(), found, hops - 1);
-        last = reference;
-      }
+    for (Address reference : references(expression)) {
+      resolve(scope, reference.steps(), found, hops - 1);
     }
   }
 

@@ -25,10 +25,11 @@ public final class Plan {
   private final Map<String, List<Resource>> byType = new HashMap<>();
   private final Map<String, Resource> byAddress = new HashMap<>();
 
-  Plan(Header header, List<Resource> resources, Value configuration, Secrets secrets) {
+  Plan(Header header, List<Resource> resources, Value sections, Secrets secrets) {
     this.header = header;
     this.resources = List.copyOf(resources);
-    this.configuration = new Configuration(configuration, this.resources);
+    this.configuration =
+        new Configuration(sections.get("configuration"), sections.get("variables"), this.resources);
     this.secrets = secrets;
     for (Resource resource : resources) {
       String type = resource.data() ? "data." + resource.type() : resource.type();

@@ -50,7 +50,7 @@ final class PlanParser {
     }
     collectSensitiveVariables(top);
     prior.stream().filter(r -> !changed.contains(r.address().text())).forEach(changes::add);
-    return new Plan(header(top), changes, top.get("configuration"), new Secrets(secrets));
+    return new Plan(header(top), changes, top, new Secrets(secrets));
   }
 
   private void readState(String section) {

@@ -2,23 +2,153 @@ package dev.preflight.source;
 
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Finds the line that sets a planned value. Files are read when first needed, and never run. */
+/**
+ * Finds the line that sets a planned value. Files are read when first needed, and nothing in them
+ * is run or fetched. Whatever cannot be read costs only the location.
+ */
 public final class Sources {
-  private Sources() {}
+  private static final String IGNORE = "preflight:ignore";
+  private static final int MAX_MODULE_DEPTH = 32;
+  private static final int MAX_SHOWN_CHARS = 200;
+
+  private final Plan plan;
+  private final ModuleCode code;
+  private final RootVariables variables;
+  private final Evaluator.Budget budget = new Evaluator.Budget();
+  private final Scope root;
+
+  private Sources(SourceTree tree, Plan plan) {
+    this.plan = plan;
+    this.code = ModuleCode.root(tree, plan.configuration().module(List.of()));
+    this.variables = new RootVariables(tree, plan.configuration().variables());
+    this.root = new Scope(code, variables::value, Optional.empty(), budget);
+  }
 
   /** The plan stands in for modules whose code is not on disk. */
   public static Sources open(Path root, Plan plan) {
-    return new Sources();
+    return new Sources(new SourceTree(root), plan);
   }
 
   /**
-   * The line that pins a dotted attribute, else the nearest block in the user's own code. An empty
-   * path asks for the block.
+   * The line that pins a dotted attribute, else the nearest block or map entry in the user's own
+   * code. An empty path asks for the latter.
    */
   public Optional<Location> locate(Address address, String attributePath) {
-    return Optional.empty();
+    budget.renew();
+    return pin(address, attributePath)
+        .or(() -> nearest(address, attributePath))
+        .map(this::location);
+  }
+
+  /** The resource's block, the module calls around it, and their map entries for this instance. */
+  public List<Location> declarations(Address address) {
+    budget.renew();
+    return instances(address)
+        .flatMap(it -> Stream.of(it.block().spot(), it.entry().flatMap(Traced.Member::entry)))
+        .flatMap(Optional::stream)
+        .map(this::location)
+        .toList();
+  }
+
+  /** The suppression comments in the root module, its variable files and its local modules. */
+  public List<IgnoreComment> ignoreComments() {
+    List<IgnoreComment> found = new ArrayList<>();
+    for (SourceFile file :
+        Stream.concat(code.localFiles(), variables.automatic().stream()).distinct().toList()) {
+      file.commentsWith(IGNORE)
+          .forEach(comment -> ignoreComment(file, comment).ifPresent(found::add));
+    }
+    return found;
+  }
+
+  private Optional<IgnoreComment> ignoreComment(SourceFile file, Outline.Comment comment) {
+    Matcher words = Pattern.compile(IGNORE + "(?:\\s+(\\S+)\\s*(.*))?").matcher(comment.text());
+    if (!words.matches()) {
+      return Optional.empty();
+    }
+    int target = comment.line();
+    while (file.line(target).startsWith("#") || file.line(target).startsWith("//")) {
+      target++;
+    }
+    return Optional.of(
+        new IgnoreComment(
+            Optional.ofNullable(words.group(1)).orElse(""),
+            Optional.ofNullable(words.group(2)).orElse(""),
+            location(new Spot(file, comment.line())),
+            location(new Spot(file, target))));
+  }
+
+  private Optional<Spot> pin(Address address, String path) {
+    Optional<Resource> planned = plan.at(address).filter(Resource::existsAfter);
+    if (path.isEmpty() || planned.isEmpty()) {
+      return Optional.empty();
+    }
+    return resource(address)
+        .map(it -> new Pin(it, List.of(path.split("\\.", -1)), planned.get().after().path(path)))
+        .flatMap(Pin::find);
+  }
+
+  private Optional<Spot> nearest(Address address, String path) {
+    return instances(address)
+        .flatMap(instance -> instance.entry().stream())
+        .filter(entry -> entry.value().text().isEmpty())
+        .flatMap(entry -> entry.entry().stream())
+        .findFirst()
+        .or(() -> nestedBlock(address, path))
+        .or(() -> instances(address).flatMap(it -> it.block().spot().stream()).findFirst());
+  }
+
+  /** For an attribute that is not written, the nested block where it would go. */
+  private Optional<Spot> nestedBlock(Address address, String path) {
+    int dot = path.lastIndexOf('.');
+    return dot < 0 ? Optional.empty() : pin(address, path.substring(0, dot));
+  }
+
+  /** The resource and the calls that lead to it, as far as they still exist, innermost first. */
+  private Stream<Instance> instances(Address address) {
+    List<Scope> scopes = scopes(address);
+    return resource(address).or(() -> scopes.get(scopes.size() - 1).caller()).stream()
+        .flatMap(Instance::outwards);
+  }
+
+  private Optional<Instance> resource(Address address) {
+    List<Scope> scopes = scopes(address);
+    if (scopes.size() <= address.modules().size()) {
+      return Optional.empty();
+    }
+    Scope scope = scopes.get(scopes.size() - 1);
+    String block = address.block();
+    return block.startsWith("data.")
+        ? scope.instance("data", block.substring("data.".length()), address.key())
+        : scope.instance("resource", block, address.key());
+  }
+
+  private List<Scope> scopes(Address address) {
+    List<Scope> scopes = new ArrayList<>(List.of(root));
+    for (Address.Step call : address.modules()) {
+      Optional<Scope> child = scopes.get(scopes.size() - 1).child(call);
+      if (child.isEmpty() || scopes.size() > MAX_MODULE_DEPTH) {
+        break;
+      }
+      scopes.add(child.get());
+    }
+    return scopes;
+  }
+
+  private Location location(Spot spot) {
+    // Masked before it is cut, or half of a secret would get past the mask.
+    String text = plan.secrets().mask(spot.file().line(spot.line()));
+    String shown =
+        text.length() > MAX_SHOWN_CHARS ? text.substring(0, MAX_SHOWN_CHARS) + "…" : text;
+    return new Location(spot.file().name(), spot.line(), shown);
   }
 }
