@@ -1,5 +1,6 @@
 package dev.preflight.source;
 
+import dev.preflight.source.Expr.Constant;
 import dev.preflight.source.Traced.Member;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -85,7 +86,7 @@ final class Evaluator {
     } else if (expr instanceof Expr.AnyOf any) {
       return Traced.anyOf(any.references().stream().map(this::evaluate).toList());
     }
-    return expr == Expr.NULL ? Traced.NULL : Traced.UNKNOWN;
+    return expr == Constant.NULL ? Traced.NULL : Traced.UNKNOWN;
   }
 
   private List<Member> later(List<Expr> expressions) {

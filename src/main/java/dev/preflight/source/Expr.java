@@ -5,8 +5,6 @@ import java.util.Optional;
 
 /** As much of an HCL expression as tracing needs. */
 sealed interface Expr {
-  Expr NULL = Constant.NULL;
-  Expr OPAQUE = Constant.OPAQUE;
 
   enum Constant implements Expr {
     NULL,

@@ -3,6 +3,7 @@ package dev.preflight.source;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Configuration;
 import dev.preflight.plan.Value;
+import dev.preflight.source.Expr.Constant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -59,7 +60,7 @@ record PlannedCode(Value module) {
       value.fields().forEach((name, field) -> fields.put(name, constant(field)));
       return new Block(Optional.empty(), fields).asObject();
     }
-    return value == Value.ABSENT ? Expr.NULL : new Expr.Literal(value.text().orElse(""));
+    return value == Value.ABSENT ? Constant.NULL : new Expr.Literal(value.text().orElse(""));
   }
 
   private Value resource(String address) {
@@ -86,7 +87,9 @@ record PlannedCode(Value module) {
     if (value.fields().containsKey("constant_value")) {
       return constant(value.get("constant_value"));
     }
-    return value.isUnset() ? Expr.OPAQUE : new Block(Optional.empty(), arguments(value)).asObject();
+    return value.isUnset()
+        ? Constant.OPAQUE
+        : new Block(Optional.empty(), arguments(value)).asObject();
   }
 
   private static Expr reference(Address traversal) {
@@ -100,6 +103,6 @@ record PlannedCode(Value module) {
         result = new Expr.Index(result, new Expr.Literal(step.key().get()));
       }
     }
-    return result == null ? Expr.OPAQUE : result;
+    return result == null ? Constant.OPAQUE : result;
   }
 }

@@ -12,6 +12,7 @@ import com.bertramlabs.plugins.hcl4j.symbols.HCLAttribute;
 import com.bertramlabs.plugins.hcl4j.symbols.HCLBlock;
 import com.bertramlabs.plugins.hcl4j.symbols.HCLValue;
 import com.bertramlabs.plugins.hcl4j.symbols.Symbol;
+import dev.preflight.source.Expr.Constant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -77,16 +78,16 @@ final class SymbolReader {
   }
 
   private static Expr dynamic(String name, Block body) {
-    Expr iterator = body.argument("iterator").orElse(Expr.OPAQUE).bare();
+    Expr iterator = body.argument("iterator").orElse(Constant.OPAQUE).bare();
     return new Expr.Dynamic(
         iterator instanceof Expr.Name renamed ? renamed.name() : name,
-        body.argument("for_each").orElse(Expr.OPAQUE),
-        new Expr.Index(body.argument("content").orElse(Expr.OPAQUE), new Expr.Literal("0")));
+        body.argument("for_each").orElse(Constant.OPAQUE),
+        new Expr.Index(body.argument("content").orElse(Constant.OPAQUE), new Expr.Literal("0")));
   }
 
   private Expr single(Symbol parent) {
     List<Expr> all = sequence(parent);
-    return all.size() == 1 ? all.get(0) : Expr.OPAQUE;
+    return all.size() == 1 ? all.get(0) : Constant.OPAQUE;
   }
 
   private List<Expr> sequence(Symbol parent) {
@@ -102,13 +103,13 @@ final class SymbolReader {
   private Expr expression(Deque<Symbol> run) {
     if (nesting == MAX_NESTING) {
       run.clear();
-      return Expr.OPAQUE;
+      return Constant.OPAQUE;
     }
     nesting++;
     Expr result = binary(run, 0);
     if (take(run, "?")) {
       Expr whenTrue = expression(run);
-      Expr whenFalse = take(run, ":") ? expression(run) : Expr.OPAQUE;
+      Expr whenFalse = take(run, ":") ? expression(run) : Constant.OPAQUE;
       result = new Expr.Call(Expr.Call.CONDITIONAL, List.of(result, whenTrue, whenFalse));
     }
     nesting--;
@@ -118,7 +119,7 @@ final class SymbolReader {
   private Expr binary(Deque<Symbol> run, int level) {
     if (level == LOOSEST_FIRST.size()) {
       boolean negated = take(run, "!");
-      Expr operand = run.isEmpty() ? Expr.OPAQUE : operand(run.remove());
+      Expr operand = run.isEmpty() ? Constant.OPAQUE : operand(run.remove());
       return negated ? new Expr.Call("!", List.of(operand)) : operand;
     }
     Expr left = binary(run, level + 1);
@@ -131,7 +132,9 @@ final class SymbolReader {
 
   private Expr operand(Symbol symbol) {
     if (symbol instanceof HCLValue value) {
-      return value.value == null ? Expr.NULL : at(symbol, new Expr.Literal(value.value.toString()));
+      return value.value == null
+          ? Constant.NULL
+          : at(symbol, new Expr.Literal(value.value.toString()));
     } else if (symbol instanceof VariableTree) {
       return traversal(symbol.getChildren());
     } else if (symbol instanceof HCLArray) {
@@ -143,12 +146,12 @@ final class SymbolReader {
     } else if (symbol instanceof SubTypePrimitiveType) {
       return new Expr.Call(symbol.getName(), sequence(symbol));
     }
-    return symbol instanceof GroupedExpression ? single(symbol) : Expr.OPAQUE;
+    return symbol instanceof GroupedExpression ? single(symbol) : Constant.OPAQUE;
   }
 
   private Expr traversal(List<Symbol> steps) {
     if (steps.isEmpty()) {
-      return Expr.OPAQUE;
+      return Constant.OPAQUE;
     }
     Symbol head = steps.get(0);
     Expr result = head instanceof Function ? call(head) : new Expr.Name(head.getName());
@@ -172,7 +175,7 @@ final class SymbolReader {
     }
     Expr source = expression(run);
     if (names.isEmpty() || !take(run, ":")) {
-      return Expr.OPAQUE;
+      return Constant.OPAQUE;
     }
     Optional<Expr> key =
         name.equals(Outline.FOR_OBJECT) ? Optional.of(expression(run)) : Optional.empty();
