@@ -1,0 +1,86 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.live.kube.Controller;
+import dev.preflight.live.kube.Owner;
+import dev.preflight.live.kube.Pod;
+import dev.preflight.live.kube.PodSpec;
+import dev.preflight.live.kube.Resources;
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.Room;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.World;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Gives a new node its DaemonSet pods, which land before any other. */
+final class Daemons {
+  private record Daemon(Controller controller, PodSpec spec, NodeRules rules) {}
+
+  private final World world;
+  private final List<Daemon> daemons;
+
+  Daemons(World world) {
+    this.world = world;
+    Map<WorkloadId, PodSpec> running = new HashMap<>();
+    for (Replica pod : world.pods()) {
+      if (pod.pod().ownedByDaemonSet()) {
+        String name = pod.pod().owner().orElseThrow().name();
+        running.putIfAbsent(new WorkloadId(pod.namespace(), "DaemonSet", name), pod.spec());
+      }
+    }
+    daemons =
+        world.listing().state().controllers().daemonSets().known().orElse(List.of()).stream()
+            .sorted(Comparator.comparing(Controller::id))
+            .map(set -> daemon(set, running.getOrDefault(set.id(), set.template().spec())))
+            .toList();
+  }
+
+  private static Daemon daemon(Controller set, PodSpec running) {
+    PodSpec spec = Owners.admitted(set.template().spec(), running);
+    return new Daemon(set, spec, NodeRules.of(spec, List.of()));
+  }
+
+  void join(Host host) {
+    world.add(host);
+    for (Daemon daemon : daemons) {
+      if (daemon.rules().admit(host) && Room.fits(daemon.spec(), host)) {
+        Replica pod = world.create(podOf(daemon, host), daemon.controller().id());
+        world.bind(pod, host);
+        world.start(pod, Pod.Phase.RUNNING, true);
+      }
+    }
+  }
+
+  /** A node that has not joined, less what its DaemonSet pods would take. */
+  Host afterOverhead(Host host) {
+    Resources left = host.allocatable();
+    for (Daemon daemon : daemons) {
+      if (daemon.rules().admit(host)) {
+        Resources asked = daemon.spec().requests();
+        left = left.minus(new Resources(asked.cpuMillis(), asked.memoryBytes(), 1, Map.of()));
+      }
+    }
+    return new Host(host.name(), host.labels(), host.taints(), left, host.sizing());
+  }
+
+  private static Pod podOf(Daemon daemon, Host host) {
+    Controller set = daemon.controller();
+    return new Pod(
+        set.namespace(),
+        set.name() + " on " + host.name(),
+        set.template().labels(),
+        set.template().annotations(),
+        Optional.of(new Owner("apps/v1", "DaemonSet", set.name())),
+        Optional.of(host.name()),
+        Pod.Phase.RUNNING,
+        true,
+        false,
+        false,
+        daemon.spec());
+  }
+}

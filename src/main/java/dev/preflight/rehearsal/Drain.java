@@ -1,0 +1,155 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.model.Draining;
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.eviction.Budgets;
+import dev.preflight.rehearsal.eviction.Refusal;
+import dev.preflight.rehearsal.scheduling.Scheduler;
+import dev.preflight.rehearsal.scheduling.Unplaceable;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Empties the nodes that leave in one round. Replacements stay unready until a pass evicts nothing
+ * more, since evictions come faster than pods start.
+ */
+final class Drain {
+  private record Target(Replica pod, Host host, Journal.Blame blame) {
+    Draining.Budgets budgets() {
+      return blame.departure().draining().budgets();
+    }
+  }
+
+  private final Budgets budgets;
+  private final Scheduler scheduler;
+  private final ControlLoops loops;
+  private final Journal journal;
+  private final Variant variant;
+  private final List<Target> remaining = new ArrayList<>();
+  private final IdentityHashMap<Journal.Blame, Set<String>> stuck = new IdentityHashMap<>();
+
+  Drain(
+      Budgets budgets, Scheduler scheduler, ControlLoops loops, Journal journal, Variant variant) {
+    this.budgets = budgets;
+    this.scheduler = scheduler;
+    this.loops = loops;
+    this.journal = journal;
+    this.variant = variant;
+  }
+
+  /** Returns how many unfinished pods have to move. */
+  int add(Host host, Journal.Blame blame) {
+    List<Replica> pods = host.pods().stream().filter(pod -> !pod.staysWithNode()).toList();
+    pods.forEach(pod -> remaining.add(new Target(pod, host, blame)));
+    return (int) pods.stream().filter(pod -> !pod.finished()).count();
+  }
+
+  void perform(Random chance) {
+    if (variant.number() > 0) {
+      Collections.shuffle(remaining, chance);
+    }
+    while (!remaining.isEmpty()) {
+      int before = remaining.size();
+      remaining.forEach(this::evict);
+      remaining.removeIf(target -> target.pod().gone());
+      override(
+          remaining.stream()
+              .filter(target -> target.budgets() == Draining.Budgets.NOT_DRAINED)
+              .toList());
+      loops.placeAll();
+      if (remaining.size() == before && !loops.settle()) {
+        override(List.copyOf(remaining));
+      }
+    }
+  }
+
+  /** Why this departure would stop, a line for each workload. */
+  List<String> stuck(Journal.Blame blame) {
+    return List.copyOf(stuck.getOrDefault(blame, Set.of()));
+  }
+
+  private void evict(Target target) {
+    Replica pod = target.pod();
+    if (!pod.gone() && !isHeld(target) && budgets.refusal(pod).isEmpty()) {
+      Harm.Loss loss =
+          target.budgets() == Draining.Budgets.NOT_DRAINED
+              ? Harm.Loss.TERMINATED
+              : Harm.Loss.EVICTED;
+      loops
+          .lose(pod, loss, target.blame())
+          .filter(next -> variant.placesAtOnce())
+          .ifPresent(loops::place);
+    }
+  }
+
+  /** Notes why each pod is refused while they all still stand, then deletes them. */
+  private void override(List<Target> refused) {
+    Set<List<Object>> explained = new HashSet<>();
+    for (Target target : refused) {
+      if (!target.pod().gone()
+          && explained.add(List.of(target.pod().workload(), target.blame().member().address()))) {
+        explain(target);
+      }
+    }
+    refused.stream()
+        .filter(target -> !target.pod().gone())
+        .forEach(target -> loops.lose(target.pod(), Harm.Loss.TERMINATED, target.blame()));
+    remaining.removeIf(target -> target.pod().gone());
+  }
+
+  private void explain(Target target) {
+    Replica pod = target.pod();
+    Optional<Refusal> refusal = budgets.refusal(pod);
+    String why;
+    if (refusal.isPresent()) {
+      Optional<Harm.Culprit> culprit = budgets.culprit(pod, refusal.get()).map(this::describe);
+      Draining draining = target.blame().departure().draining();
+      journal.note(
+          target.blame(),
+          pod.workload(),
+          new Harm.Refused(pod.name(), target.host().name(), draining, refusal.get(), culprit));
+      why =
+          "refused by "
+              + Phrases.list(
+                  refusal.get().budgets().stream()
+                      .map(budget -> "budget " + budget.name())
+                      .toList());
+    } else if (isHeld(target)) {
+      journal.note(target.blame(), pod.workload(), new Harm.Held(pod.name(), target.host().name()));
+      why = "held by " + Cast.DO_NOT_DISRUPT;
+    } else {
+      return;
+    }
+    if (target.budgets() == Draining.Budgets.HONOURED) {
+      journal.clears(pod);
+      stuck
+          .computeIfAbsent(target.blame(), unused -> new TreeSet<>())
+          .add(pod.workload().id() + " is " + why);
+    }
+  }
+
+  private Harm.Culprit describe(Replica unready) {
+    Replica pod = loops.awaited(unready).orElse(unready);
+    Optional<Unplaceable> why =
+        pod.unplaced() && scheduler.find(pod).isEmpty()
+            ? Optional.of(scheduler.explain(pod))
+            : Optional.empty();
+    return new Harm.Culprit(pod.name(), pod.workload().id(), !pod.original(), why);
+  }
+
+  private static boolean isHeld(Target target) {
+    return target.budgets() == Draining.Budgets.HONOURED
+        && !target.pod().finished()
+        && target.host().labels().containsKey(NodeLabels.NODE_POOL)
+        && target.pod().pod().annotation(Cast.DO_NOT_DISRUPT).equals(Optional.of("true"));
+  }
+}

@@ -1,0 +1,77 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Controllers;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Phrases;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a rehearsal lacks, in words that tell how to supply it. */
+final class Gaps {
+  private Gaps() {}
+
+  /** Without these objects any verdict on a drain would be a guess. */
+  static Optional<String> inState(Fact<ClusterState> fact) {
+    if (fact.known().isEmpty()) {
+      return Optional.of(fact.whyUnavailable().orElse("the cluster was not found"));
+    }
+    ClusterState state = fact.known().get();
+    Controllers controllers = state.controllers();
+    return Stream.<Fact<?>>of(
+            state.nodes(),
+            state.pods(),
+            state.budgets(),
+            controllers.deployments(),
+            controllers.replicaSets(),
+            controllers.statefulSets())
+        .flatMap(objects -> objects.whyUnavailable().stream())
+        .findFirst();
+  }
+
+  /** The plan says that it has nodes, which go, and the cluster's state shows none. */
+  static boolean isUnseen(NodeGroup group) {
+    return Rehearsal.losesNodes(group) && group.liveNodes().isEmpty();
+  }
+
+  static Stream<NodeGroup> unseen(Cluster cluster) {
+    return cluster.groups().stream().filter(Gaps::isUnseen);
+  }
+
+  static Optional<String> inGroups(Cluster cluster, Cast cast) {
+    List<String> names =
+        unseen(cluster).map(group -> Phrases.quoted(group.name())).sorted().toList();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "no node in %s could be matched to %s; supply a listing that has its nodes"
+                .formatted(cast.listing().state().origin(), Phrases.list(names)));
+  }
+
+  /** What may keep a pod off a node that the rehearsal put it on. */
+  static List<String> inPlacement(Cast cast, boolean unknownSizes) {
+    ClusterState state = cast.listing().state();
+    List<String> doubts = new ArrayList<>();
+    if (unknownSizes) {
+      doubts.add(
+          "the size of the new nodes is not known, so they were taken to hold any pod; a live node of the same machine type would tell it");
+    }
+    state
+        .controllers()
+        .daemonSets()
+        .whyUnavailable()
+        .ifPresent(why -> doubts.add("new nodes were taken to run no DaemonSet pods: " + why));
+    if (cast.podsAtStake().anyMatch(pod -> !pod.spec().claimNames().isEmpty())) {
+      state
+          .volumeClaims()
+          .whyUnavailable()
+          .or(state.volumes()::whyUnavailable)
+          .ifPresent(why -> doubts.add("volumes were taken to attach in any zone: " + why));
+    }
+    return doubts;
+  }
+}

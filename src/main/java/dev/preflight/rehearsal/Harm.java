@@ -1,0 +1,81 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.live.kube.Budget;
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Draining;
+import dev.preflight.rehearsal.eviction.Refusal;
+import dev.preflight.rehearsal.scheduling.Unplaceable;
+import java.util.List;
+import java.util.Optional;
+
+/** What an operation does to one workload. */
+public sealed interface Harm {
+
+  /**
+   * An eviction is refused, and waiting does not change that.
+   *
+   * @param culprit the other pod that the refusal comes down to
+   */
+  record Refused(
+      String pod, String node, Draining draining, Refusal refusal, Optional<Culprit> culprit)
+      implements Harm {}
+
+  /**
+   * A pod that spends a budget, or keeps it from being worked out.
+   *
+   * @param replacement it stands in for an evicted pod of this name
+   * @param unplaceable why it has no node, if it has none
+   */
+  record Culprit(
+      String pod, WorkloadId workload, boolean replacement, Optional<Unplaceable> unplaceable) {}
+
+  /** A pod's karpenter.sh/do-not-disrupt annotation keeps its node from being replaced. */
+  record Held(String pod, String node) implements Harm {}
+
+  /**
+   * For a while it has no ready pod.
+   *
+   * @param nodes where its ready pods were before the apply
+   * @param budget the one that covers it, if any does
+   * @param byChance only if the platform drains those nodes together, or its pods end up together
+   */
+  record Outage(
+      int readyPods, List<String> nodes, Loss loss, Optional<Budget> budget, boolean byChance)
+      implements Harm {}
+
+  /** How a pod is lost. */
+  enum Loss {
+    EVICTED,
+    /** Deleted with its node, whatever its budget says. */
+    TERMINATED,
+    PREEMPTED
+  }
+
+  /** It ends with no ready pod. */
+  record StaysDown(String why) implements Harm {}
+
+  /**
+   * It ends with more pods that fit no node than it began with.
+   *
+   * @param handLabels labels that it selects, and that old nodes have although the plan does not
+   * @param preempted its pod was not on a drained node, and lost its place to one that was
+   * @param unseenLabels a new group may get labels or taints that the plan does not show
+   */
+  record Homeless(
+      int pods, Unplaceable why, List<String> handLabels, boolean preempted, boolean unseenLabels)
+      implements Harm {}
+
+  /** Its pods find room only on a node that an autoscaler has to add. */
+  record NeedsAutoscaler(String supplier) implements Harm {}
+
+  /** It is a bare pod. */
+  record NotRecreated(String node) implements Harm {}
+
+  record JobFails(String why) implements Harm {}
+
+  /** The volumes are described as {@code emptyDir cache}. */
+  record LosesData(List<String> volumes) implements Harm {}
+
+  /** Two or more of its pods are on nodes that are drained, and no budget covers them. */
+  record Unguarded(int podsDrained, int pods, int nodes) implements Harm {}
+}

@@ -1,0 +1,165 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.kube.Node;
+import dev.preflight.live.kube.NodePool;
+import dev.preflight.live.kube.Requirement;
+import dev.preflight.live.kube.Resources;
+import dev.preflight.live.kube.Taint;
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Listing;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A NodePool of Karpenter or Auto Mode, which shapes each node to the pod that waits. */
+final class PoolSupply implements Supply {
+  /** A node large enough that a drain needs few of them; a larger pod gets a larger one. */
+  private static final Resources ROOMY = new Resources(16_000, 64L << 30, 110, Map.of());
+
+  /** Labels that every pool can give a value for, whether or not it lists them. */
+  private static final List<String> WELL_KNOWN =
+      List.of(
+          NodeLabels.ARCH,
+          NodeLabels.OS,
+          NodeLabels.INSTANCE_TYPE,
+          "karpenter.sh/capacity-type",
+          "karpenter.k8s.aws/instance-",
+          "eks.amazonaws.com/instance-",
+          "karpenter.azure.com/sku-");
+
+  private final NodePool pool;
+  private final NodeLabels labels;
+  private Resources inUse;
+
+  private PoolSupply(NodePool pool, NodeLabels labels) {
+    this.pool = pool;
+    this.labels = labels;
+    this.inUse = pool.inUse();
+  }
+
+  /** A listing without NodePools still shows some: each is taken to offer what its nodes have. */
+  static List<Supply> allIn(Listing listing, NodeLabels labels) {
+    Map<String, NodePool> pools = new TreeMap<>();
+    Fact<List<NodePool>> listed = listing.state().customResources().nodePools();
+    listed.known().orElse(List.of()).forEach(pool -> pools.put(pool.name(), pool));
+    if (pools.isEmpty()) {
+      for (Node node : listing.nodes()) {
+        node.label(NodeLabels.NODE_POOL)
+            .ifPresent(name -> pools.computeIfAbsent(name, key -> shownBy(node, key)));
+      }
+    }
+    return pools.values().stream().<Supply>map(pool -> new PoolSupply(pool, labels)).toList();
+  }
+
+  private static NodePool shownBy(Node node, String name) {
+    List<Taint> taints = node.taints().stream().filter(NewNodes::lasts).toList();
+    Map<String, String> labels = new TreeMap<>(node.labels());
+    labels
+        .keySet()
+        .removeIf(
+            key -> isWellKnown(key) && !key.equals(NodeLabels.ARCH) && !key.equals(NodeLabels.OS));
+    return new NodePool(
+        name,
+        List.of(),
+        labels,
+        taints,
+        Optional.empty(),
+        Resources.NONE,
+        List.of(),
+        Optional.empty(),
+        new NodePool.NodeClassRef("", "", ""));
+  }
+
+  @Override
+  public String description() {
+    return "NodePool %s can add nodes, if it has a large enough machine type"
+        .formatted(Phrases.quoted(pool.name()));
+  }
+
+  @Override
+  public List<Host> offers(Replica pod, NodeRules rules, String name) {
+    Map<String, String> own = new HashMap<>();
+    List<Requirement> wanted = rules.conditions().toList();
+    Stream.concat(
+            pool.requirements().stream(), wanted.stream().filter(one -> isWellKnown(one.key())))
+        .map(Requirement::key)
+        .distinct()
+        .forEach(key -> valueFor(key, wanted).ifPresent(value -> own.put(key, value)));
+    own.putAll(pool.labels());
+    own.put(NodeLabels.NODE_POOL, pool.name());
+    if (pool.nodeClassRef().group().equals("eks.amazonaws.com")) {
+      own.put("eks.amazonaws.com/compute-type", "auto");
+    }
+    Resources size = sizeFor(pod.spec().requests());
+    return Stream.concat(labels.zones().stream(), valuesIn(pool.requirements(), Host.ZONE))
+        .distinct()
+        .filter(zone -> accept(pool.requirements(), Host.ZONE, zone))
+        .map(zone -> labels.locate(own, name, Optional.of(zone)))
+        .map(located -> new Host(name, located, pool.taints(), size, Host.Sizing.ESTIMATED))
+        .toList();
+  }
+
+  @Override
+  public void taken(Host host) {
+    inUse = inUse.plus(host.allocatable());
+  }
+
+  /** A value that the pool allows, and if there is one, that the pod wants as well. */
+  private Optional<String> valueFor(String key, List<Requirement> wanted) {
+    return Stream.of(valuesIn(wanted, key), valuesIn(pool.requirements(), key))
+        .flatMap(Function.identity())
+        .filter(value -> accept(pool.requirements(), key, value))
+        .min(Comparator.comparing(value -> !accept(wanted, key, value)));
+  }
+
+  private static Stream<String> valuesIn(List<Requirement> conditions, String key) {
+    return conditions.stream()
+        .filter(condition -> condition.key().equals(key))
+        .flatMap(PoolSupply::examples);
+  }
+
+  /** Values that may meet a condition. */
+  private static Stream<String> examples(Requirement condition) {
+    Stream<Long> bounds =
+        condition.values().stream().filter(value -> value.matches("\\d{1,18}")).map(Long::valueOf);
+    return switch (condition.operator()) {
+      case IN, GTE, LTE -> condition.values().stream();
+      case GT -> bounds.map(bound -> Long.toString(bound + 1));
+      case LT -> bounds.map(bound -> Long.toString(bound - 1));
+      case EXISTS -> Stream.of("any");
+      case NOT_IN, DOES_NOT_EXIST -> Stream.empty();
+    };
+  }
+
+  private static boolean accept(List<Requirement> conditions, String key, String value) {
+    return conditions.stream()
+        .allMatch(condition -> !condition.key().equals(key) || condition.accepts(value));
+  }
+
+  private static boolean isWellKnown(String key) {
+    return WELL_KNOWN.stream().anyMatch(key::startsWith);
+  }
+
+  private Resources sizeFor(Resources asked) {
+    Resources size = ROOMY.max(asked.plus(asked));
+    Resources limit = pool.limits().orElse(Resources.NONE);
+    return new Resources(
+        within(size.cpuMillis(), limit.cpuMillis(), inUse.cpuMillis()),
+        within(size.memoryBytes(), limit.memoryBytes(), inUse.memoryBytes()),
+        size.pods(),
+        Map.of());
+  }
+
+  private static long within(long size, long limit, long used) {
+    return limit == 0 ? size : Math.max(0, Math.min(size, limit - used));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Pace;
+import dev.preflight.plan.Address;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A cluster's node operations, played forward on a copy of its state. The platform picks nodes at
+ * random and the scheduler breaks ties at random, so they are played several times over.
+ *
+ * @param gap why it was not played, or not for every group, though nodes go
+ * @param doubts what it had to assume about where pods fit, with how to do better
+ * @param runs how many drain orders were tried
+ */
+public record Rehearsal(
+    Cluster cluster,
+    List<Timeline> timelines,
+    List<Impact<Harm>> impacts,
+    Optional<String> gap,
+    List<String> doubts,
+    int runs) {
+
+  private static final int MOST_RUNS = 24;
+  private static final int FEWEST_RUNS = 2;
+
+  /** The work that all runs may take together, where copying a pod is 1 and moving it is 10. */
+  private static final int WORK_ALLOWED = 40_000;
+
+  private static final int WORK_PER_MOVE = 10;
+
+  public static Rehearsal of(Cluster cluster) {
+    boolean disrupts =
+        cluster.survives() && cluster.groups().stream().anyMatch(Rehearsal::losesNodes);
+    Optional<String> gap = disrupts ? Gaps.inState(cluster.state()) : Optional.empty();
+    if (disrupts && gap.isEmpty()) {
+      return played(cluster, new Cast(cluster, cluster.state().known().orElseThrow()));
+    }
+    List<Timeline> timelines =
+        cluster.groups().stream()
+            .filter(group -> cluster.survives() && group.isTouched())
+            .flatMap(group -> TimelineBuilder.withoutState(group).stream())
+            .toList();
+    return new Rehearsal(cluster, timelines, List.of(), gap, List.of(), 0);
+  }
+
+  public static boolean losesNodes(NodeGroup group) {
+    return group.operation() instanceof Operation.Disruptive && group.nodeCount() > 0;
+  }
+
+  /** One kind of harm that a group's operation does, by workload. */
+  public <H extends Harm> List<Impact<H>> impacts(Address group, Class<H> kind) {
+    return impacts.stream()
+        .filter(impact -> kind.isInstance(impact.harm()) && impact.group().equals(group))
+        .map(
+            impact ->
+                new Impact<>(
+                    group, impact.workload(), kind.cast(impact.harm()), impact.certainty()))
+        .toList();
+  }
+
+  /** The workloads that a group's operation can leave with nowhere to run; empty if not played. */
+  public Optional<List<WorkloadId>> homeless(Address group) {
+    return runs == 0 || Gaps.unseen(cluster).anyMatch(unseen -> unseen.address().equals(group))
+        ? Optional.empty()
+        : Optional.of(impacts(group, Harm.Homeless.class).stream().map(Impact::workload).toList());
+  }
+
+  private static Rehearsal played(Cluster cluster, Cast cast) {
+    List<Run.Result> results = new ArrayList<>(List.of(Run.of(cast, new Variant(0, false))));
+    for (int number = 1, wanted = runsWanted(cast, results.get(0)); number < wanted; number++) {
+      results.add(Run.of(cast, new Variant(number, false)));
+    }
+    Consensus consensus = new Consensus();
+    results.forEach(consensus::add);
+    if (results.get(0).eventful()
+        && cluster.groups().stream().anyMatch(Rehearsal::maySurgeFurther)) {
+      consensus.doubtRefusalsAbsentFrom(Run.of(cast, new Variant(0, true)));
+    }
+    Run.Result worst =
+        Collections.max(results, Comparator.comparingLong(Rehearsal::stuckWorkloads));
+    List<String> doubts = Gaps.inPlacement(cast, worst.unknownSizes());
+    List<Timeline> timelines =
+        Stream.concat(
+                worst.timelines().stream(),
+                Gaps.unseen(cluster).flatMap(group -> TimelineBuilder.withoutState(group).stream()))
+            .toList();
+    return new Rehearsal(
+        cluster,
+        timelines,
+        consensus.impacts(),
+        Gaps.inGroups(cluster, cast),
+        doubts,
+        results.size());
+  }
+
+  private static int runsWanted(Cast cast, Run.Result first) {
+    long work =
+        cast.listing().state().pods().known().orElse(List.of()).size()
+            + WORK_PER_MOVE * cast.podsAtStake().count();
+    long affordable = Math.min(MOST_RUNS, WORK_ALLOWED / Math.max(1, work));
+    boolean orderMayMatter =
+        first.eventful()
+            || cast.podsAtStake().anyMatch(pod -> !pod.ready())
+            || first.impacts().stream()
+                .anyMatch(
+                    impact ->
+                        impact.harm() instanceof Harm.Refused
+                            || impact.harm() instanceof Harm.Outage);
+    return (int) Math.max(affordable, orderMayMatter ? FEWEST_RUNS : 1);
+  }
+
+  private static boolean maySurgeFurther(NodeGroup group) {
+    return group.operation() instanceof Operation.Roll roll
+        && roll.pace().style() == Pace.Style.CORDON_ALL
+        && roll.pace().surge() > 0;
+  }
+
+  private static long stuckWorkloads(Run.Result run) {
+    return run.impacts().stream().filter(impact -> impact.harm() instanceof Harm.Refused).count();
+  }
+}

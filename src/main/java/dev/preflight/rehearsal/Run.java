@@ -1,0 +1,142 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.model.Draining;
+import dev.preflight.rehearsal.eviction.Budgets;
+import dev.preflight.rehearsal.scheduling.Scheduler;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.World;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** Plays a cluster's operations once. Groups advance together, a stage each in every round. */
+final class Run {
+
+  /**
+   * What happened.
+   *
+   * @param eventful a pod had to wait for a node, so another order may end differently
+   * @param unknownSizes a pod was placed on a node of unknown size
+   */
+  record Result(
+      List<Impact<Harm>> impacts,
+      List<Timeline> timelines,
+      boolean eventful,
+      boolean unknownSizes) {}
+
+  private record Part(Cast.Member member, List<Stage> stages, TimelineBuilder timeline) {}
+
+  private final Cast cast;
+  private final Variant variant;
+  private final Random chance;
+  private final World world;
+  private final Budgets budgets;
+  private final Scheduler scheduler;
+  private final Daemons daemons;
+  private final Autoscalers autoscalers;
+  private final Journal journal;
+  private final ControlLoops loops;
+  private final List<Part> parts = new ArrayList<>();
+
+  private Run(Cast cast, Variant variant) {
+    this.cast = cast;
+    this.variant = variant;
+    chance = variant.chance();
+    world = new World(cast.listing());
+    budgets = new Budgets(world);
+    scheduler = new Scheduler(world, budgets, chance);
+    daemons = new Daemons(world);
+    autoscalers = new Autoscalers(world, cast.labels(), scheduler, daemons);
+    journal = new Journal(budgets);
+    loops = new ControlLoops(world, scheduler, autoscalers, journal);
+  }
+
+  static Result of(Cast cast, Variant variant) {
+    return new Run(cast, variant).play();
+  }
+
+  private Result play() {
+    for (Cast.Member member : cast.members()) {
+      List<Script.Old> order = variant.order(member.oldNodes(), parts.size());
+      List<Stage> stages = Script.of(member.group(), member.label(), order, variant.keepsSurge());
+      parts.add(new Part(member, stages, new TimelineBuilder(member.group(), true)));
+      if (member.existsThroughout()) {
+        autoscalers.offer(member.group(), member.newNodes());
+      }
+    }
+    Aftermath aftermath = new Aftermath(cast, world, scheduler, loops, journal);
+    parts.forEach(part -> aftermath.expect(part.member(), part.stages()));
+    aftermath.noteUnguarded(budgets);
+    int rounds = parts.stream().mapToInt(part -> part.stages().size()).max().orElse(0);
+    for (int round = 0; round < rounds; round++) {
+      playRound(round);
+    }
+    aftermath.noteEndState();
+    return new Result(
+        journal.impacts(),
+        parts.stream().flatMap(part -> part.timeline().build().stream()).toList(),
+        journal.anyWaited(),
+        aftermath.restsOnUnknownSizes());
+  }
+
+  private void playRound(int round) {
+    List<Part> playing = parts.stream().filter(part -> round < part.stages().size()).toList();
+    playing.forEach(part -> arrive(part, round));
+    loops.settle();
+    playing.forEach(part -> hosts(part.stages().get(round).cordoned()).forEach(world::cordon));
+
+    Drain drain = new Drain(budgets, scheduler, loops, journal, variant);
+    List<Runnable> departures = new ArrayList<>();
+    playing.forEach(part -> departures.add(depart(part, part.stages().get(round), drain)));
+    drain.perform(chance);
+    // An undrained node is gone before any replacement can start.
+    if (playing.stream().noneMatch(part -> isAbrupt(part.stages().get(round)))) {
+      loops.settle();
+    }
+    departures.forEach(Runnable::run);
+    loops.settle();
+  }
+
+  private void arrive(Part part, int round) {
+    Cast.Member member = part.member();
+    List<Stage.Arrival> arrivals = part.stages().get(round).arrivals();
+    arrivals.forEach(arrival -> daemons.join(member.newNodes().host(arrival)));
+    if (!member.existsThroughout() && round == part.stages().size() - 1) {
+      autoscalers.offer(member.group(), member.newNodes());
+    }
+  }
+
+  /** Enters a stage's nodes for the drain, and returns what deletes them after it. */
+  private Runnable depart(Part part, Stage stage, Drain drain) {
+    if (stage.departure().isEmpty()) {
+      return () -> part.timeline().add(stage, 0, List.of());
+    }
+    Journal.Blame blame = new Journal.Blame(part.member(), stage.departure().get());
+    List<Host> leaving = hosts(blame.departure().nodes());
+    int moved = leaving.stream().mapToInt(host -> drain.add(host, blame)).sum();
+    return () -> {
+      for (Host host : leaving) {
+        // Pods that tolerate a cordon can have come back.
+        for (Replica pod : List.copyOf(host.pods())) {
+          if (!pod.gone()) {
+            loops.lose(pod, Harm.Loss.TERMINATED, blame);
+          }
+        }
+        world.delete(host);
+      }
+      part.timeline().add(stage, moved, drain.stuck(blame));
+    };
+  }
+
+  private static boolean isAbrupt(Stage stage) {
+    return stage
+        .departure()
+        .filter(leaving -> leaving.draining().budgets() == Draining.Budgets.NOT_DRAINED)
+        .isPresent();
+  }
+
+  private List<Host> hosts(List<String> names) {
+    return names.stream().flatMap(name -> world.host(name).stream()).toList();
+  }
+}

@@ -1,0 +1,18 @@
+package dev.preflight.rehearsal;
+
+import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.List;
+
+/** Something that adds a node when a pod fits nowhere. */
+interface Supply {
+
+  /** Who adds the node, and to what: {@code Cluster Autoscaler ("web", up to 6 nodes)}. */
+  String description();
+
+  /** The nodes that it could add for this pod now, under the given name. */
+  List<Host> offers(Replica pod, NodeRules rules, String name);
+
+  void taken(Host host);
+}

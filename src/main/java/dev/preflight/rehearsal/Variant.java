@@ -1,0 +1,45 @@
+package dev.preflight.rehearsal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+
+/**
+ * One way that chance may go: the order of the nodes, of the pods on them, and the tie-breaks.
+ *
+ * @param keepsSurge see {@link Script#of}
+ */
+record Variant(int number, boolean keepsSurge) {
+  private static final int ROTATIONS = 3;
+
+  /** Variants come in pairs of opposite orders, and the first six are all orders of three nodes. */
+  <T> List<T> order(List<T> sorted, int group) {
+    List<T> order = new ArrayList<>(sorted);
+    int pair = number / 2;
+    if (pair < ROTATIONS) {
+      Collections.rotate(order, -pair * Math.max(1, order.size() / ROTATIONS));
+    } else {
+      Collections.shuffle(order, seeded(pair * 1000L + group));
+    }
+    if (number % 2 == 1) {
+      Collections.reverse(order);
+    }
+    return order;
+  }
+
+  Random chance() {
+    return seeded(number);
+  }
+
+  /** Whether a replacement is placed before the next eviction, or after the whole pass. */
+  boolean placesAtOnce() {
+    return number % 4 == 1 || number % 4 == 2;
+  }
+
+  /** Random's first numbers hardly differ between neighbouring seeds, so the seed is mixed. */
+  private static Random seeded(long seed) {
+    return new Random(new SplittableRandom(seed).nextLong());
+  }
+}

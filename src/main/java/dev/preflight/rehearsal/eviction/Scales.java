@@ -1,0 +1,55 @@
+package dev.preflight.rehearsal.eviction;
+
+import dev.preflight.live.kube.ClusterIndex;
+import dev.preflight.live.kube.Controller;
+import dev.preflight.live.kube.Owner;
+import dev.preflight.live.kube.Pod;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds the replica count that the disruption controller takes for a pod's owner. */
+final class Scales {
+
+  /** Where the count comes from. */
+  enum Source {
+    LISTED,
+    /** The owner is a custom resource, or is not in the listing. */
+    HIDDEN,
+    /** Jobs, DaemonSets and nodes have no scale. */
+    NONE
+  }
+
+  record Scale(Source source, String kind, String name, int replicas) {}
+
+  private record Key(String namespace, Owner owner) {}
+
+  private final ClusterIndex index;
+  private final Map<Key, Scale> known = new HashMap<>();
+
+  Scales(ClusterIndex index) {
+    this.index = index;
+  }
+
+  /** For a pod that has an owner. */
+  Scale of(Replica pod) {
+    return known.computeIfAbsent(
+        new Key(pod.namespace(), pod.pod().owner().orElseThrow()),
+        key -> find(pod.pod(), key.owner()));
+  }
+
+  private Scale find(Pod pod, Owner owner) {
+    Optional<Controller.Kind> kind = owner.builtInKind();
+    if (pod.mirror()
+        || kind.filter(is -> is == Controller.Kind.JOB || is == Controller.Kind.DAEMON_SET)
+            .isPresent()) {
+      return new Scale(Source.NONE, owner.kind(), owner.name(), 0);
+    }
+    return index
+        .controllerOf(pod)
+        .map(direct -> index.controllerOf(direct).orElse(direct))
+        .map(top -> new Scale(Source.LISTED, top.kind().spelling(), top.name(), top.replicas()))
+        .orElseGet(() -> new Scale(Source.HIDDEN, owner.kind(), owner.name(), 0));
+  }
+}

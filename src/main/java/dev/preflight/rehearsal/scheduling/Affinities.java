@@ -1,0 +1,76 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.Placement;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.World;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where pod affinity and anti-affinity, its own and that of others, let one pod go just now. */
+final class Affinities {
+  private record Domains(String key, Set<String> values) {
+    boolean hold(Host host) {
+      return values.contains(host.labels().get(key));
+    }
+  }
+
+  private final List<Domains> wanted = new ArrayList<>();
+  private final List<Domains> shunned = new ArrayList<>();
+  private final List<Domains> barred = new ArrayList<>();
+
+  /** A pod that seeks its own kind may be the first of them. */
+  private final boolean mayBeFirst;
+
+  Affinities(Replica pod, World world, Repulsions repulsions, Set<Replica> takenOff) {
+    Placement placement = pod.spec().placement();
+    List<PodQuery> sought =
+        placement.podAffinity().stream().map(term -> PodQuery.of(term, pod)).toList();
+    for (PodQuery term : sought) {
+      // The scheduler counts only pods that match every one of the terms.
+      Stream<Replica> peers = term.pods(world).filter(peer -> matchesAll(sought, peer, world));
+      wanted.add(new Domains(term.topologyKey(), term.domainsOf(peers, takenOff)));
+    }
+    mayBeFirst =
+        wanted.stream().allMatch(domains -> domains.values().isEmpty())
+            && matchesAll(sought, pod, world);
+    for (Placement.AffinityTerm own : placement.podAntiAffinity()) {
+      PodQuery term = PodQuery.of(own, pod);
+      shunned.add(new Domains(term.topologyKey(), term.domainsOf(term.pods(world), takenOff)));
+    }
+    repulsions
+        .against(pod)
+        .forEach(
+            (term, holders) ->
+                barred.add(
+                    new Domains(term.topologyKey(), term.domainsOf(holders.stream(), takenOff))));
+  }
+
+  @Nullable Obstacle obstacle(Host host) {
+    for (Domains domains : wanted) {
+      if (!host.labels().containsKey(domains.key()) || !(mayBeFirst || domains.hold(host))) {
+        return new Obstacle(Obstacle.Kind.AFFINITY);
+      }
+    }
+    if (anyHold(shunned, host)) {
+      return new Obstacle(Obstacle.Kind.ANTI_AFFINITY);
+    }
+    return anyHold(barred, host) ? new Obstacle(Obstacle.Kind.OTHERS_ANTI_AFFINITY) : null;
+  }
+
+  private static boolean anyHold(List<Domains> all, Host host) {
+    for (Domains domains : all) {
+      if (domains.hold(host)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean matchesAll(List<PodQuery> terms, Replica pod, World world) {
+    return terms.stream().allMatch(term -> term.matches(pod, world));
+  }
+}

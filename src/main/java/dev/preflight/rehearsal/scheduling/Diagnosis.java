@@ -1,0 +1,171 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.Placement;
+import dev.preflight.live.kube.Resources;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Puts into words why every node refuses a pod. */
+final class Diagnosis {
+  private static final long MEBIBYTE = 1 << 20;
+
+  /** The share of a node's memory by which an estimate of it may be out. */
+  private static final double MEMORY_DOUBT = 0.04;
+
+  /** Obstacles by how far a node got before it met them. */
+  private static final Comparator<Obstacle> PROGRESS =
+      Comparator.<Obstacle, Boolean>comparing(obstacle -> isAmongPods(obstacle.kind()))
+          .thenComparing(Obstacle::kind)
+          .thenComparing(Obstacle::subject);
+
+  private final Replica pod;
+  private final NodeRules rules;
+  private final Filters filters;
+
+  Diagnosis(Replica pod, NodeRules rules, Filters filters) {
+    this.pod = pod;
+    this.rules = rules;
+    this.filters = filters;
+  }
+
+  Unplaceable over(List<Host> hosts) {
+    Map<Obstacle, List<Host>> refusing = new HashMap<>();
+    for (Host host : hosts) {
+      Obstacle obstacle = host.gone() ? null : filters.obstacle(host);
+      if (obstacle != null) {
+        refusing.computeIfAbsent(obstacle, unused -> new ArrayList<>()).add(host);
+      }
+    }
+    if (refusing.isEmpty()) {
+      return new Unplaceable(
+          "no nodes available to schedule pods", Optional.empty(), "no node is left", false, false);
+    }
+    Obstacle closest = closest(refusing);
+    List<Host> near = refusing.getOrDefault(closest, List.of());
+    boolean bySize =
+        closest.kind() == Obstacle.Kind.RESOURCE || closest.kind() == Obstacle.Kind.POD_SLOTS;
+    List<Host> estimated =
+        near.stream().filter(host -> bySize && host.sizing() == Host.Sizing.ESTIMATED).toList();
+    return new Unplaceable(
+        message(refusing),
+        Optional.of(closest),
+        detail(closest, near),
+        !estimated.isEmpty(),
+        closest.subject().equals("memory") && estimated.stream().anyMatch(this::missesNarrowly));
+  }
+
+  /** A taint on a node that the pod selects says more than the nodes it does not select. */
+  private Obstacle closest(Map<Obstacle, List<Host>> refusing) {
+    Obstacle furthest = Collections.max(refusing.keySet(), PROGRESS);
+    if (furthest.kind() != Obstacle.Kind.NODE_SELECTOR) {
+      return furthest;
+    }
+    return refusing.entrySet().stream()
+        .filter(entry -> entry.getKey().kind().compareTo(Obstacle.Kind.TAINT) <= 0)
+        .filter(entry -> entry.getValue().stream().anyMatch(rules::select))
+        .map(Map.Entry::getKey)
+        .filter(obstacle -> obstacle.kind() == Obstacle.Kind.TAINT)
+        .max(PROGRESS)
+        .orElse(furthest);
+  }
+
+  private static boolean isAmongPods(Obstacle.Kind kind) {
+    return kind.compareTo(Obstacle.Kind.HOST_PORT) >= 0 && kind != Obstacle.Kind.VOLUME;
+  }
+
+  private static String message(Map<Obstacle, List<Host>> refusing) {
+    return "0/"
+        + refusing.values().stream().mapToInt(List::size).sum()
+        + " nodes are available: "
+        + refusing.keySet().stream()
+            .sorted(PROGRESS.reversed())
+            .map(obstacle -> refusing.getOrDefault(obstacle, List.of()).size() + " " + obstacle)
+            .collect(Collectors.joining(", "));
+  }
+
+  private String detail(Obstacle obstacle, List<Host> near) {
+    Placement placement = pod.spec().placement();
+    return switch (obstacle.kind()) {
+      case CORDON -> "every node is cordoned";
+      case TAINT -> "it does not tolerate " + obstacle.subject();
+      case NODE_SELECTOR -> "it needs a node with " + joined(rules.selectorConditions());
+      case VOLUME ->
+          "its volume needs a node with "
+              + joined(
+                  rules.volumeAffinities().stream()
+                      .flatMap(NodeRules::conditionsOf)
+                      .filter(condition -> !condition.values().isEmpty()));
+      case HOST_PORT ->
+          "it needs host port "
+              + joined(
+                  pod.spec().hostPorts().stream().map(port -> port.port() + "/" + port.protocol()));
+      case POD_SLOTS -> "every node that suits it is at its limit of pods";
+      case RESOURCE -> shortage(obstacle.subject(), near);
+      case SPREAD -> "it must be spread over " + obstacle.subject();
+      case AFFINITY -> "it must run beside " + terms(placement.podAffinity());
+      case ANTI_AFFINITY -> "it must run apart from " + terms(placement.podAntiAffinity());
+      case OTHERS_ANTI_AFFINITY -> "the anti-affinity of other pods keeps it away";
+    };
+  }
+
+  private String shortage(String resource, List<Host> near) {
+    long most = near.stream().mapToLong(host -> amount(free(host), resource)).max().orElse(0);
+    return "it requests %s of %s, and the most that a suitable node has free is %s"
+        .formatted(
+            quantity(amount(pod.spec().requests(), resource), resource),
+            resource,
+            quantity(Math.max(0, most), resource));
+  }
+
+  private boolean missesNarrowly(Host host) {
+    return pod.spec().requests().memoryBytes() - free(host).memoryBytes()
+        <= MEMORY_DOUBT * host.allocatable().memoryBytes();
+  }
+
+  private static Resources free(Host host) {
+    return host.allocatable().minus(host.requested());
+  }
+
+  private static long amount(Resources resources, String name) {
+    return switch (name) {
+      case "cpu" -> resources.cpuMillis();
+      case "memory" -> resources.memoryBytes();
+      default -> resources.other(name);
+    };
+  }
+
+  private static String quantity(long amount, String resource) {
+    if (resource.equals("cpu")) {
+      return amount + "m";
+    }
+    boolean inBytes =
+        resource.equals("memory")
+            || resource.equals("ephemeral-storage")
+            || resource.startsWith("hugepages-");
+    return inBytes ? amount / MEBIBYTE + "Mi" : Long.toString(amount);
+  }
+
+  private static String terms(List<Placement.AffinityTerm> terms) {
+    return joined(
+        terms.stream()
+            .map(
+                term ->
+                    term.selector().map(selector -> "pods with " + selector).orElse("no pod")
+                        + " (by "
+                        + term.topologyKey()
+                        + ")"));
+  }
+
+  private static String joined(Stream<?> parts) {
+    return parts.map(Object::toString).distinct().collect(Collectors.joining(", "));
+  }
+}

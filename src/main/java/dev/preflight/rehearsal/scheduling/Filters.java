@@ -1,0 +1,52 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The scheduler's filters for one pod at one moment. */
+final class Filters {
+  private final Replica pod;
+  private final NodeRules rules;
+  private final Set<Replica> takenOff;
+  private final List<Spreading.Limit> limits;
+  private final Affinities affinities;
+
+  /** With {@code takenOff}, pods of the one node under study, taken to have been preempted. */
+  Filters(
+      Replica pod,
+      NodeRules rules,
+      Set<Replica> takenOff,
+      List<Spreading.Limit> limits,
+      Affinities affinities) {
+    this.pod = pod;
+    this.rules = rules;
+    this.takenOff = takenOff;
+    this.limits = limits;
+    this.affinities = affinities;
+  }
+
+  @Nullable Obstacle obstacle(Host host) {
+    if (rules.keptOffByCordon(host)) {
+      return new Obstacle(Obstacle.Kind.CORDON);
+    }
+    Obstacle ofNode = rules.obstacle(host);
+    return ofNode != null ? ofNode : obstacleAmongPods(host);
+  }
+
+  /** For a node that is known to pass the pod's node rules. */
+  @Nullable Obstacle obstacleAmongPods(Host host) {
+    Obstacle ofRoom = Room.obstacle(pod.spec(), host, takenOff);
+    if (ofRoom != null) {
+      return ofRoom;
+    }
+    for (Spreading.Limit limit : limits) {
+      if (!limit.admits(host)) {
+        return new Obstacle(Obstacle.Kind.SPREAD, limit.key());
+      }
+    }
+    return affinities.obstacle(host);
+  }
+}

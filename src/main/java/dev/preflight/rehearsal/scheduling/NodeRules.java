@@ -1,0 +1,125 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.NodeSelector;
+import dev.preflight.live.kube.Placement;
+import dev.preflight.live.kube.PodSpec;
+import dev.preflight.live.kube.Requirement;
+import dev.preflight.live.kube.Taint;
+import dev.preflight.live.kube.Toleration;
+import dev.preflight.live.kube.Volume;
+import dev.preflight.rehearsal.world.Host;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a pod demands of a node itself, whatever runs there. Many workloads share one. */
+public record NodeRules(
+    Map<String, String> nodeSelector,
+    Optional<NodeSelector> nodeAffinity,
+    List<Toleration> tolerations,
+    List<NodeSelector> volumeAffinities) {
+
+  public static NodeRules of(PodSpec spec, List<Volume> volumes) {
+    Placement placement = spec.placement();
+    return new NodeRules(
+        placement.nodeSelector(),
+        placement.nodeAffinity(),
+        placement.tolerations(),
+        volumes.stream().flatMap(NodeRules::affinitiesOf).toList());
+  }
+
+  public boolean admit(Host host) {
+    return obstacle(host) == null;
+  }
+
+  @Nullable Obstacle obstacle(Host host) {
+    Taint taint = untolerated(host);
+    if (taint != null) {
+      return new Obstacle(Obstacle.Kind.TAINT, taint.toString());
+    }
+    if (!select(host)) {
+      return new Obstacle(Obstacle.Kind.NODE_SELECTOR);
+    }
+    for (NodeSelector affinity : volumeAffinities) {
+      if (!affinity.matches(host.name(), host.labels())) {
+        return new Obstacle(Obstacle.Kind.VOLUME);
+      }
+    }
+    return null;
+  }
+
+  boolean select(Host host) {
+    return host.labels().entrySet().containsAll(nodeSelector.entrySet())
+        && (nodeAffinity.isEmpty() || nodeAffinity.get().matches(host.name(), host.labels()));
+  }
+
+  @Nullable Taint untolerated(Host host) {
+    for (Taint taint : host.taints()) {
+      if (taint.repels() && !tolerate(taint)) {
+        return taint;
+      }
+    }
+    return null;
+  }
+
+  boolean keptOffByCordon(Host host) {
+    return host.cordoned() && !tolerate(Host.CORDON);
+  }
+
+  boolean tolerate(Taint taint) {
+    for (Toleration toleration : tolerations) {
+      if (toleration.tolerates(taint)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Every condition on a node's labels, whichever alternative it belongs to. */
+  public Stream<Requirement> conditions() {
+    return Stream.concat(
+        selectorConditions(), volumeAffinities.stream().flatMap(NodeRules::conditionsOf));
+  }
+
+  Stream<Requirement> selectorConditions() {
+    return Stream.concat(
+        new TreeMap<>(nodeSelector)
+            .entrySet().stream().map(label -> among(label.getKey(), List.of(label.getValue()))),
+        nodeAffinity.stream().flatMap(NodeRules::conditionsOf));
+  }
+
+  static Stream<Requirement> conditionsOf(NodeSelector selector) {
+    return selector.terms().stream()
+        .flatMap(
+            term -> Stream.concat(term.matchExpressions().stream(), term.matchFields().stream()));
+  }
+
+  /** A volume's zone labels bind it too, except on a node that has no such label. */
+  private static Stream<NodeSelector> affinitiesOf(Volume volume) {
+    Stream<NodeSelector> zones =
+        new TreeMap<>(volume.zoneLabels())
+            .entrySet().stream()
+                .map(
+                    label -> {
+                      String key = label.getKey().replace("failure-domain.beta.", "topology.");
+                      return anyOf(
+                          among(key, List.of(label.getValue().split("__", -1))),
+                          new Requirement(key, Requirement.Operator.DOES_NOT_EXIST, List.of()));
+                    });
+    return Stream.concat(volume.nodeAffinity().stream(), zones);
+  }
+
+  private static Requirement among(String key, List<String> values) {
+    return new Requirement(key, Requirement.Operator.IN, values);
+  }
+
+  private static NodeSelector anyOf(Requirement... alternatives) {
+    return new NodeSelector(
+        Stream.of(alternatives)
+            .map(one -> new NodeSelector.Term(List.of(one), List.of()))
+            .toList());
+  }
+}

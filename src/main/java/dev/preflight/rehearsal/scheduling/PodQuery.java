@@ -1,0 +1,89 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.LabelSelector;
+import dev.preflight.live.kube.Placement;
+import dev.preflight.live.kube.Requirement;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.World;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A pod affinity term, with what it takes from its own pod filled in. */
+record PodQuery(
+    LabelSelector selector,
+    List<String> namespaces,
+    Optional<LabelSelector> namespaceSelector,
+    String topologyKey) {
+
+  static PodQuery of(Placement.AffinityTerm term, Replica owner) {
+    if (term.selector().isEmpty()) {
+      return new PodQuery(
+          LabelSelector.EVERYTHING, List.of(), Optional.empty(), term.topologyKey());
+    }
+    LabelSelector selector =
+        narrowed(
+            narrowed(term.selector().get(), term.matchLabelKeys(), Requirement.Operator.IN, owner),
+            term.mismatchLabelKeys(),
+            Requirement.Operator.NOT_IN,
+            owner);
+    boolean ownNamespace = term.namespaces().isEmpty() && term.namespaceSelector().isEmpty();
+    return new PodQuery(
+        selector,
+        ownNamespace ? List.of(owner.namespace()) : term.namespaces(),
+        term.namespaceSelector(),
+        term.topologyKey());
+  }
+
+  /** Adds a condition for each of the keys, on the value that the pod has for it. */
+  static LabelSelector narrowed(
+      LabelSelector selector, List<String> keys, Requirement.Operator operator, Replica owner) {
+    if (keys.isEmpty()) {
+      return selector;
+    }
+    List<Requirement> conditions = new ArrayList<>(selector.matchExpressions());
+    for (String key : keys) {
+      String value = owner.labels().get(key);
+      if (value != null) {
+        conditions.add(new Requirement(key, operator, List.of(value)));
+      }
+    }
+    return new LabelSelector(selector.matchLabels(), conditions);
+  }
+
+  boolean matches(Replica pod, World world) {
+    return looksIn(pod.namespace(), world) && selector.matches(pod.labels());
+  }
+
+  Stream<Replica> pods(World world) {
+    Stream<String> searched =
+        namespaceSelector.isEmpty()
+            ? namespaces.stream()
+            : world.namespaces().stream().filter(name -> looksIn(name, world));
+    return searched.flatMap(name -> world.matching(name, selector).stream());
+  }
+
+  /** The topology domains that the running ones among these pods are in. */
+  Set<String> domainsOf(Stream<Replica> pods, Set<Replica> takenOff) {
+    Set<String> domains = new HashSet<>();
+    pods.forEach(
+        pod -> {
+          Host host = pod.host();
+          String domain = host == null ? null : host.labels().get(topologyKey);
+          if (domain != null && !pod.finished() && !takenOff.contains(pod)) {
+            domains.add(domain);
+          }
+        });
+    return domains;
+  }
+
+  boolean looksIn(String namespace, World world) {
+    return namespaces.contains(namespace)
+        || (namespaceSelector.isPresent()
+            && namespaceSelector.get().matches(world.listing().labelsOfNamespace(namespace)));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.Resources;
+import dev.preflight.live.kube.Taint;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * Picks among the nodes that fit, with the scheduler's default weights for soft taints, spreading
+ * and free room. Its other preferences are left to chance.
+ */
+final class Ranking {
+  private static final double FULL_MARKS = 100;
+  private static final double SOFT_TAINT_WEIGHT = 3;
+  private static final double SPREAD_WEIGHT = 2;
+
+  /** What the default constraints, of skew 3 over nodes and 5 over zones, add to every node. */
+  private static final double SPREAD_BASE = 6;
+
+  private static final double ZONE_CROWDING = Math.log(3 + 2);
+  private static final double LEFT_TO_CHANCE = 10;
+
+  private final Random chance;
+
+  Ranking(Random chance) {
+    this.chance = chance;
+  }
+
+  Host best(Replica pod, NodeRules rules, List<Host> fitting) {
+    double[] crowding = crowding(pod, fitting);
+    double worst = Arrays.stream(crowding).max().orElse(SPREAD_BASE);
+    Host best = fitting.get(0);
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (int i = 0; i < fitting.size(); i++) {
+      Host host = fitting.get(i);
+      double marks =
+          freeShare(pod, host)
+              - SPREAD_WEIGHT * crowding[i] / worst
+              - (isDiscouraged(host, rules) ? SOFT_TAINT_WEIGHT : 0);
+      double score = FULL_MARKS * marks + LEFT_TO_CHANCE * chance.nextDouble();
+      if (score > bestScore) {
+        best = host;
+        bestScore = score;
+      }
+    }
+    return best;
+  }
+
+  private static double[] crowding(Replica pod, List<Host> fitting) {
+    Map<Host, Integer> byHost = new HashMap<>();
+    Map<String, Integer> byZone = new HashMap<>();
+    pod.workload()
+        .pods()
+        .forEach(
+            sibling -> {
+              Host host = sibling.host();
+              if (host != null) {
+                byHost.merge(host, 1, Integer::sum);
+                byZone.merge(zoneOf(host), 1, Integer::sum);
+              }
+            });
+    double hostCrowding = Math.log(fitting.size() + 2);
+    double[] crowding = new double[fitting.size()];
+    Arrays.setAll(
+        crowding,
+        i ->
+            SPREAD_BASE
+                + hostCrowding * byHost.getOrDefault(fitting.get(i), 0)
+                + ZONE_CROWDING * byZone.getOrDefault(zoneOf(fitting.get(i)), 0));
+    return crowding;
+  }
+
+  private static String zoneOf(Host host) {
+    return host.labels().getOrDefault(Host.ZONE, "");
+  }
+
+  private static double freeShare(Replica pod, Host host) {
+    Resources asked = pod.spec().requests();
+    Resources used = host.requested();
+    Resources offered = host.allocatable();
+    double cpu = ((double) used.cpuMillis() + asked.cpuMillis()) / Math.max(1, offered.cpuMillis());
+    double memory =
+        ((double) used.memoryBytes() + asked.memoryBytes()) / Math.max(1, offered.memoryBytes());
+    return host.sizing() == Host.Sizing.UNKNOWN ? 1 : 1 - (cpu + memory) / 2;
+  }
+
+  private static boolean isDiscouraged(Host host, NodeRules rules) {
+    for (Taint taint : host.taints()) {
+      if (!taint.repels() && !rules.tolerate(taint)) {
+        return true;
+      }
+    }
+    return host.cordoned();
+  }
+}

@@ -1,0 +1,59 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.Placement;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.SelectorIndex;
+import dev.preflight.rehearsal.world.World;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The anti-affinity terms of all pods, found by the pod that they would keep away. */
+final class Repulsions {
+  private static final String ANY_NAMESPACE = "";
+
+  private final World world;
+  private final Map<PodQuery, List<Replica>> holders = new HashMap<>();
+  private final Map<String, SelectorIndex<PodQuery>> byNamespace = new HashMap<>();
+  private int podsRead;
+
+  Repulsions(World world) {
+    this.world = world;
+  }
+
+  /** The terms that match the pod, each with the pods that have it. */
+  Map<PodQuery, List<Replica>> against(Replica pod) {
+    catchUp();
+    Map<PodQuery, List<Replica>> found = new HashMap<>();
+    for (String namespace : List.of(pod.namespace(), ANY_NAMESPACE)) {
+      SelectorIndex<PodQuery> terms = byNamespace.get(namespace);
+      for (PodQuery term : terms == null ? List.<PodQuery>of() : terms.matching(pod.labels())) {
+        if (term.looksIn(pod.namespace(), world)) {
+          found.put(term, holders.getOrDefault(term, List.of()));
+        }
+      }
+    }
+    return found;
+  }
+
+  private void catchUp() {
+    List<Replica> pods = world.pods();
+    for (; podsRead < pods.size(); podsRead++) {
+      Replica pod = pods.get(podsRead);
+      for (Placement.AffinityTerm term : pod.spec().placement().podAntiAffinity()) {
+        holders.computeIfAbsent(PodQuery.of(term, pod), this::file).add(pod);
+      }
+    }
+  }
+
+  private List<Replica> file(PodQuery term) {
+    for (String namespace :
+        term.namespaceSelector().isPresent() ? List.of(ANY_NAMESPACE) : term.namespaces()) {
+      byNamespace
+          .computeIfAbsent(namespace, unused -> new SelectorIndex<>())
+          .add(term.selector(), term);
+    }
+    return new ArrayList<>();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.preflight.rehearsal.scheduling;
+
+import dev.preflight.live.kube.Placement;
+import dev.preflight.live.kube.PodSpec;
+import dev.preflight.rehearsal.eviction.Budgets;
+import dev.preflight.rehearsal.world.Host;
+import dev.preflight.rehearsal.world.Replica;
+import dev.preflight.rehearsal.world.World;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a node for a pod as kube-scheduler's default profile does. It changes nothing. */
+public final class Scheduler {
+  /** Like the real one, it stops looking once it has enough nodes to choose from. */
+  static final int NODES_COMPARED = 100;
+
+  /** The hosts that pass one set of node rules, and where the last search of them ended. */
+  private static final class Eligible {
+    private final NodeRules rules;
+    private final List<Host> hosts = new ArrayList<>();
+    private int hostsRead;
+    private int next;
+
+    Eligible(NodeRules rules) {
+      this.rules = rules;
+    }
+
+    List<Host> among(List<Host> all) {
+      for (; hostsRead < all.size(); hostsRead++) {
+        if (rules.admit(all.get(hostsRead))) {
+          hosts.add(all.get(hostsRead));
+        }
+      }
+      return hosts;
+    }
+  }
+
+  /** When a search last failed, and whether a change on any node may lift what stopped it. */
+  private record Failure(int changes, int openings, boolean acrossNodes) {}
+
+  private record Likeness(String namespace, Map<String, String> labels, PodSpec spec) {}
+
+  /** What pods that are alike to the scheduler share. */
+  private static final class Demand {
+    private final Eligible eligible;
+    private @Nullable Failure failure;
+
+    Demand(Eligible eligible) {
+      this.eligible = eligible;
+    }
+  }
+
+  private final World world;
+  private final Repulsions repulsions;
+  private final Spreading spreading;
+  private final Ranking ranking;
+  private final Preemption preemption;
+  private final Map<NodeRules, Eligible> eligible = new HashMap<>();
+  private final Map<Likeness, Demand> demands = new HashMap<>();
+  private final IdentityHashMap<Replica, Demand> demandOfPod = new IdentityHashMap<>();
+
+  public Scheduler(World world, Budgets budgets, Random chance) {
+    this.world = world;
+    repulsions = new Repulsions(world);
+    spreading = new Spreading(world);
+    ranking = new Ranking(chance);
+    preemption = new Preemption(budgets, chance);
+  }
+
+  public Optional<Berth> find(Replica pod) {
+    Demand demand = demandOf(pod);
+    Failure last = demand.failure;
+    if (last != null && last.changes() == world.changes()) {
+      return Optional.empty();
+    }
+    List<Host> candidates =
+        last == null || last.acrossNodes()
+            ? demand.eligible.among(world.hosts())
+            : openedSince(last, demand.eligible.rules);
+    return candidates.isEmpty() ? fail(demand, false) : search(pod, demand, candidates);
+  }
+
+  /** Whether the pod would fit a node that is not in the cluster yet. */
+  public boolean wouldFit(Replica pod, Host host) {
+    return filters(pod, Set.of()).obstacle(host) == null;
+  }
+
+  /** Why a pod fits nowhere. */
+  public Unplaceable explain(Replica pod) {
+    return new Diagnosis(pod, rulesOf(pod), filters(pod, Set.of())).over(world.hosts());
+  }
+
+  public NodeRules rulesOf(Replica pod) {
+    return demandOf(pod).eligible.rules;
+  }
+
+  private Optional<Berth> search(Replica pod, Demand demand, List<Host> candidates) {
+    Eligible pool = demand.eligible;
+    Filters filters = filters(pod, Set.of());
+    List<Host> fitting = new ArrayList<>();
+    List<Host> refusing = new ArrayList<>();
+    boolean acrossNodes = false;
+    for (int tried = 0; tried < candidates.size() && fitting.size() < NODES_COMPARED; tried++) {
+      pool.next = (pool.next + 1) % candidates.size();
+      Host host = candidates.get(pool.next);
+      if (!host.gone() && !pool.rules.keptOffByCordon(host)) {
+        Obstacle obstacle = filters.obstacleAmongPods(host);
+        (obstacle == null ? fitting : refusing).add(host);
+        acrossNodes |= obstacle != null && obstacle.kind().reachesAcrossNodes();
+      }
+    }
+    Optional<Berth> berth = Optional.empty();
+    if (!fitting.isEmpty()) {
+      berth = Optional.of(new Berth(ranking.best(pod, pool.rules, fitting), List.of()));
+    } else if (pod.priority() > world.lowestPriority() && world.listing().mayPreempt(pod.spec())) {
+      berth = preemption.find(pod, refusing, takenOff -> filters(pod, takenOff));
+      acrossNodes |= heedsOtherPods(pod);
+    }
+    if (berth.isEmpty()) {
+      return fail(demand, acrossNodes);
+    }
+    demand.failure = null;
+    return berth;
+  }
+
+  private boolean heedsOtherPods(Replica pod) {
+    Placement placement = pod.spec().placement();
+    return !placement.podAffinity().isEmpty()
+        || !placement.podAntiAffinity().isEmpty()
+        || !placement.topologySpread().isEmpty()
+        || !repulsions.against(pod).isEmpty();
+  }
+
+  private Optional<Berth> fail(Demand demand, boolean acrossNodes) {
+    demand.failure = new Failure(world.changes(), world.openings().size(), acrossNodes);
+    return Optional.empty();
+  }
+
+  private List<Host> openedSince(Failure failure, NodeRules rules) {
+    List<Host> openings = world.openings();
+    return failure.openings() == openings.size()
+        ? List.of()
+        : openings.subList(failure.openings(), openings.size()).stream()
+            .distinct()
+            .filter(rules::admit)
+            .toList();
+  }
+
+  private Filters filters(Replica pod, Set<Replica> takenOff) {
+    NodeRules rules = rulesOf(pod);
+    return new Filters(
+        pod,
+        rules,
+        takenOff,
+        spreading.limits(pod, rules, takenOff),
+        new Affinities(pod, world, repulsions, takenOff));
+  }
+
+  private Demand demandOf(Replica pod) {
+    return demandOfPod.computeIfAbsent(
+        pod,
+        unused ->
+            demands.computeIfAbsent(
+                new Likeness(pod.namespace(), pod.labels(), pod.spec()), alike -> newDemand(pod)));
+  }
+
+  private Demand newDemand(Replica pod) {
+    NodeRules rules = NodeRules.of(pod.spec(), world.listing().volumesOf(pod.pod()));
+    return new Demand(eligible.computeIfAbsent(rules, Eligible::new));
+  }
+}

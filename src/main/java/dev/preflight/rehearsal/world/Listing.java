@@ -1,0 +1,128 @@
+package dev.preflight.rehearsal.world;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.kube.Budget;
+import dev.preflight.live.kube.ClusterIndex;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Node;
+import dev.preflight.live.kube.Pod;
+import dev.preflight.live.kube.PodSpec;
+import dev.preflight.live.kube.PriorityClass;
+import dev.preflight.live.kube.Volume;
+import dev.preflight.live.kube.VolumeClaim;
+import dev.preflight.live.kube.WorkloadId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The cluster before the apply, indexed once for all the runs of a rehearsal. */
+public final class Listing {
+  private static final Comparator<Pod> POD_ORDER =
+      Comparator.comparing(Pod::namespace).thenComparing(Pod::name);
+
+  /** A live pod with its top-level owner. */
+  record Owned(Pod pod, WorkloadId workload) {}
+
+  private final ClusterState state;
+  private final ClusterIndex index;
+  private final List<Node> nodes;
+  private final List<Owned> pods;
+  private final Map<String, List<Budget>> budgets = new HashMap<>();
+  private final Map<String, Map<String, String>> namespaceLabels = new HashMap<>();
+  private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
+  private final Map<String, Volume> volumesByClaim = new HashMap<>();
+
+  /** {@code inPlace} makes the changes that the plan makes to a node that stays. */
+  public Listing(ClusterState state, UnaryOperator<Node> inPlace) {
+    this.state = state;
+    index = new ClusterIndex(state);
+    nodes =
+        all(state.nodes()).stream().map(inPlace).sorted(Comparator.comparing(Node::name)).toList();
+    pods =
+        all(state.pods()).stream()
+            .filter(pod -> !pod.terminating())
+            .sorted(POD_ORDER)
+            .map(pod -> new Owned(pod, index.workloadOf(pod)))
+            .toList();
+    for (Budget budget : all(state.budgets())) {
+      budgets.computeIfAbsent(budget.namespace(), unused -> new ArrayList<>()).add(budget);
+    }
+    all(state.namespaces()).forEach(space -> namespaceLabels.put(space.name(), space.labels()));
+    all(state.priorityClasses()).forEach(named -> priorityClasses.put(named.name(), named));
+    bindClaims();
+  }
+
+  private void bindClaims() {
+    Map<String, Volume> volumes = new HashMap<>();
+    all(state.volumes()).forEach(volume -> volumes.put(volume.name(), volume));
+    for (VolumeClaim claim : all(state.volumeClaims())) {
+      claim
+          .volumeName()
+          .map(volumes::get)
+          .ifPresent(volume -> volumesByClaim.put(claim.namespace() + "/" + claim.name(), volume));
+    }
+  }
+
+  private static <T> List<T> all(Fact<List<T>> objects) {
+    return objects.known().orElse(List.of());
+  }
+
+  public ClusterState state() {
+    return state;
+  }
+
+  public ClusterIndex index() {
+    return index;
+  }
+
+  public List<Node> nodes() {
+    return nodes;
+  }
+
+  List<Owned> pods() {
+    return pods;
+  }
+
+  public List<Budget> budgetsIn(String namespace) {
+    return budgets.getOrDefault(namespace, List.of());
+  }
+
+  public Map<String, String> labelsOfNamespace(String name) {
+    Map<String, String> labels = namespaceLabels.get(name);
+    return labels != null ? labels : Map.of("kubernetes.io/metadata.name", name);
+  }
+
+  /** The volumes bound to the claims that a pod mounts. */
+  public List<Volume> volumesOf(Pod pod) {
+    return pod.spec().claimNames().stream()
+        .flatMap(claim -> Stream.ofNullable(volumesByClaim.get(pod.namespace() + "/" + claim)))
+        .toList();
+  }
+
+  int priorityOf(PodSpec spec) {
+    return spec.priority().isPresent()
+        ? spec.priority().getAsInt()
+        : priorityClassOf(spec).map(PriorityClass::value).orElse(0);
+  }
+
+  public boolean mayPreempt(PodSpec spec) {
+    String policy =
+        spec.preemptionPolicy().isEmpty()
+            ? priorityClassOf(spec).map(PriorityClass::preemptionPolicy).orElse("")
+            : spec.preemptionPolicy();
+    return !policy.equals("Never");
+  }
+
+  private Optional<PriorityClass> priorityClassOf(PodSpec spec) {
+    return spec.priorityClassName().isEmpty()
+        ? priorityClasses.values().stream()
+            .filter(PriorityClass::globalDefault)
+            .min(Comparator.comparingInt(PriorityClass::value).thenComparing(PriorityClass::name))
+        : Optional.ofNullable(priorityClasses.get(spec.priorityClassName()));
+  }
+}

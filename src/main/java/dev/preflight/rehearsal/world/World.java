@@ -1,0 +1,161 @@
+package dev.preflight.rehearsal.world;
+
+import dev.preflight.live.kube.LabelSelector;
+import dev.preflight.live.kube.Pod;
+import dev.preflight.live.kube.WorkloadId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * The copy of a cluster that one run changes. Its lists only grow, with what has left marked as
+ * gone, so an index can catch up from where it last read.
+ */
+public final class World {
+
+  /** Keeps sums over pods: a change is a pod counted out (-1) and counted in again (+1). */
+  public interface Tally {
+    void count(Replica pod, int sign);
+  }
+
+  private final Listing listing;
+  private final List<Host> hosts = new ArrayList<>();
+  private final Map<String, Host> hostsByName = new HashMap<>();
+  private final List<Replica> pods = new ArrayList<>();
+  private final Map<String, PodIndex> namespaces = new TreeMap<>();
+  private final Map<WorkloadId, Workload> workloads = new HashMap<>();
+  private final List<Host> openings = new ArrayList<>();
+  private final List<Tally> tallies = new ArrayList<>();
+  private int lowestPriority = Integer.MAX_VALUE;
+  private int hostChanges;
+  private int podChanges;
+
+  public World(Listing listing) {
+    this.listing = listing;
+    listing.nodes().forEach(node -> add(Host.of(node)));
+    for (Listing.Owned owned : listing.pods()) {
+      Replica pod = register(owned.pod(), owned.workload(), true);
+      owned.pod().nodeName().map(hostsByName::get).ifPresent(host -> bind(pod, host));
+    }
+  }
+
+  public Listing listing() {
+    return listing;
+  }
+
+  public List<Host> hosts() {
+    return Collections.unmodifiableList(hosts);
+  }
+
+  public Optional<Host> host(String name) {
+    return Optional.ofNullable(hostsByName.get(name));
+  }
+
+  public List<Replica> pods() {
+    return Collections.unmodifiableList(pods);
+  }
+
+  public Set<String> namespaces() {
+    return Collections.unmodifiableSet(namespaces.keySet());
+  }
+
+  /** The pods of now that a selector matches, finished and unplaced ones included. */
+  public List<Replica> matching(String namespace, LabelSelector selector) {
+    PodIndex index = namespaces.get(namespace);
+    return index == null ? List.of() : index.matching(selector);
+  }
+
+  /** A host for each time that one gained room: the only places where a refused pod may now fit. */
+  public List<Host> openings() {
+    return Collections.unmodifiableList(openings);
+  }
+
+  public int lowestPriority() {
+    return lowestPriority;
+  }
+
+  /** Rises whenever a host is added, cordoned or deleted. */
+  public int hostChanges() {
+    return hostChanges;
+  }
+
+  /** Rises with every change that can matter to the scheduler. */
+  public int changes() {
+    return hostChanges + podChanges;
+  }
+
+  public void watch(Tally tally) {
+    tallies.add(tally);
+  }
+
+  public void add(Host host) {
+    hosts.add(host);
+    hostsByName.put(host.name(), host);
+    openings.add(host);
+    hostChanges++;
+  }
+
+  public void cordon(Host host) {
+    host.cordon();
+    hostChanges++;
+  }
+
+  /** Deletes a host, and the pods that are still on it. */
+  public void delete(Host host) {
+    host.delete();
+    List.copyOf(host.pods()).forEach(this::delete);
+    hostsByName.remove(host.name());
+    hostChanges++;
+  }
+
+  /** A new pod, as yet on no host. */
+  public Replica create(Pod pod, WorkloadId owner) {
+    return register(pod, owner, false);
+  }
+
+  public void bind(Replica pod, Host host) {
+    pod.bind(host);
+    host.add(pod);
+    podChanges++;
+  }
+
+  public void start(Replica pod, Pod.Phase phase, boolean ready) {
+    count(pod, -1);
+    pod.start(phase, ready);
+    count(pod, +1);
+  }
+
+  public void delete(Replica pod) {
+    count(pod, -1);
+    Host host = pod.host();
+    if (host != null) {
+      host.remove(pod);
+      podChanges++;
+      if (!host.cordoned() && !host.gone()) {
+        openings.add(host);
+      }
+    }
+    pod.delete();
+  }
+
+  private Replica register(Pod pod, WorkloadId owner, boolean original) {
+    Workload workload = workloads.computeIfAbsent(owner, Workload::new);
+    Replica replica = new Replica(pod, workload, listing.priorityOf(pod.spec()), original);
+    pods.add(replica);
+    workload.add(replica);
+    namespaces.computeIfAbsent(pod.namespace(), unused -> new PodIndex()).add(replica);
+    lowestPriority = Math.min(lowestPriority, replica.priority());
+    tallies.forEach(tally -> tally.count(replica, +1));
+    return replica;
+  }
+
+  private void count(Replica pod, int sign) {
+    pod.workload().readyChanged(pod.ready() ? sign : 0);
+    tallies.forEach(tally -> tally.count(pod, sign));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Data in emptyDir and hostPath volumes goes with the node. */
+final class LocalDataLost extends DrainRule {
+
+  @Override
+  public String id() {
+    return "local-data-lost";
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    return byCause(drain.impacts(Harm.LosesData.class).stream(), harm -> "")
+        .map(impacts -> lost(drain, impacts));
+  }
+
+  private Finding lost(GroupDrain drain, List<Impact<Harm.LosesData>> impacts) {
+    String message =
+        "%s %s the emptyDir and hostPath data of %s."
+            .formatted(drain.doing(), does(impacts, "discard"), subject(impacts));
+    return finding(drain, Severity.NOTE, message, impacts, harm -> Phrases.list(harm.volumes()))
+        .withFix(
+            "if any of it must outlive its pod, copy it out or move it to a persistent volume");
+  }
+}

@@ -1,0 +1,71 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.model.Draining;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rehearsal.scheduling.Unplaceable;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An eviction is refused for good, in an operation that waits for it. */
+final class PdbBlocksDrain extends DrainRule {
+
+  @Override
+  public String id() {
+    return "pdb-blocks-drain";
+  }
+
+  @Override
+  boolean concerns(Draining.Budgets budgets) {
+    return budgets == Draining.Budgets.HONOURED;
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    Stream<Impact<Harm.Refused>> refused =
+        drain.impacts(Harm.Refused.class).stream()
+            .filter(impact -> concerns(impact.harm().draining().budgets()));
+    return Stream.concat(
+        byCause(refused, PdbBlocksDrain::cause).map(impacts -> refused(drain, impacts)),
+        byCause(drain.impacts(Harm.Held.class).stream(), held -> "")
+            .map(impacts -> held(drain, impacts)));
+  }
+
+  private static Object cause(Harm.Refused refused) {
+    return List.of(
+        Refusals.kind(refused), Refusals.strandedReplacement(refused).map(Placements::cause));
+  }
+
+  private Finding refused(GroupDrain drain, List<Impact<Harm.Refused>> impacts) {
+    Harm.Refused first = impacts.get(0).harm();
+    Refusals.Kind kind = Refusals.kind(first);
+    Optional<Unplaceable> stranded = Refusals.strandedReplacement(first);
+    boolean shown = impacts.get(0).certain() && stranded.filter(Unplaceable::narrow).isEmpty();
+    String message =
+        "%s %s at %s: %s."
+            .formatted(drain.doing(), does(impacts, "stall"), subject(impacts), kind.summary());
+    return finding(
+            drain, shown ? Severity.BLOCKER : Severity.WARNING, message, impacts, Refusals::line)
+        .withEvidence(stranded.map(Placements::caveats).orElse(List.of()))
+        .withEvidence(first.draining().explanation())
+        .withFix(stranded.map(Placements::fix).orElse(kind.fix()));
+  }
+
+  /** Someone asked for this, and the apply does not fail over it. */
+  private Finding held(GroupDrain drain, List<Impact<Harm.Held>> impacts) {
+    String message =
+        "%s %s at %s: karpenter.sh/do-not-disrupt keeps the old nodes in place."
+            .formatted(drain.doing(), does(impacts, "stall"), subject(impacts));
+    return finding(
+            drain,
+            Severity.WARNING,
+            message,
+            impacts,
+            held -> "pod %s holds node %s".formatted(held.pod(), held.node()))
+        .withFix(
+            "move those pods yourself when it suits them, or set terminationGracePeriod on the NodePool");
+  }
+}

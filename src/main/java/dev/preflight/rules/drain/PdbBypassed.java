@@ -1,0 +1,84 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.model.Draining;
+import dev.preflight.model.Setting;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The operation takes pods that their budgets would keep. */
+final class PdbBypassed extends DrainRule {
+
+  @Override
+  public String id() {
+    return "pdb-bypassed";
+  }
+
+  @Override
+  boolean concerns(Draining.Budgets budgets) {
+    return budgets != Draining.Budgets.HONOURED && budgets != Draining.Budgets.FORCED;
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    List<Impact<Harm.Refused>> overridden =
+        drain.impacts(Harm.Refused.class).stream()
+            .filter(impact -> impact.harm().draining().budgets() != Draining.Budgets.HONOURED)
+            .toList();
+    Draining draining =
+        overridden.isEmpty() ? drain.operation().draining() : overridden.get(0).harm().draining();
+    if (overridden.isEmpty() && draining.budgets() != Draining.Budgets.FORCED) {
+      return Stream.empty();
+    }
+    Finding finding =
+        finding(
+                drain,
+                Severity.WARNING,
+                message(drain, draining, overridden),
+                overridden,
+                Refusals::line)
+            .withEvidence(draining.explanation())
+            .withFix(fix(draining));
+    if (overridden.isEmpty() && drain.rehearsal().runs() > 0) {
+      finding =
+          finding.withEvidence("No budget would refuse an eviction in the cluster as it is now.");
+    }
+    return Stream.of(draining.setting().map(finding::at).orElse(finding));
+  }
+
+  private static String message(
+      GroupDrain drain, Draining draining, List<Impact<Harm.Refused>> overridden) {
+    String because =
+        draining
+            .setting()
+            .map(Setting::path)
+            .filter(path -> !path.isEmpty())
+            .map(path -> ", because of " + path)
+            .orElse("");
+    if (overridden.isEmpty()) {
+      return "%s overrides any disruption budget that refuses an eviction%s."
+          .formatted(drain.doing(), because);
+    }
+    if (draining.budgets() == Draining.Budgets.UNPROMISED) {
+      return "%s either overrides the disruption budget of %s or fails on it; the platform promises neither."
+          .formatted(drain.doing(), subject(overridden));
+    }
+    boolean certain = overridden.stream().anyMatch(Impact::certain);
+    return "%s %s the disruption budget of %s%s."
+        .formatted(
+            drain.doing(), certain ? "overrides" : "may override", subject(overridden), because);
+  }
+
+  private static String fix(Draining draining) {
+    return switch (draining.budgets()) {
+      case FORCED -> "turn force off, and mend the budgets that would stall the drain";
+      case NOT_DRAINED ->
+          "have the nodes drained before they are terminated, with a lifecycle hook and a termination handler or with kubectl drain";
+      case HONOURED, OUTWAITED, UNPROMISED ->
+          "bring up the new capacity first, empty the old nodes with kubectl drain, and take them away in a later apply";
+    };
+  }
+}

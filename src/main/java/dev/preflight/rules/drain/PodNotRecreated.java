@@ -1,0 +1,52 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A bare pod is lost, or a Job fails for good. */
+final class PodNotRecreated extends DrainRule {
+
+  @Override
+  public String id() {
+    return "pod-not-recreated";
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    return Stream.concat(
+        byCause(drain.impacts(Harm.NotRecreated.class).stream(), harm -> "")
+            .map(impacts -> bare(drain, impacts)),
+        byCause(drain.impacts(Harm.JobFails.class).stream(), harm -> "")
+            .map(impacts -> jobs(drain, impacts)));
+  }
+
+  private Finding bare(GroupDrain drain, List<Impact<Harm.NotRecreated>> impacts) {
+    String message =
+        "%s %s %s that no controller will recreate."
+            .formatted(
+                drain.doing(), does(impacts, "delete"), Phrases.count(impacts.size(), "pod"));
+    return finding(
+            drain,
+            Severity.WARNING,
+            message,
+            impacts,
+            harm -> "runs on " + harm.node() + " and has no owner")
+        .withFix(
+            "run it under a Deployment, StatefulSet or Job, or save its manifest and create it again afterwards");
+  }
+
+  private Finding jobs(GroupDrain drain, List<Impact<Harm.JobFails>> impacts) {
+    String message =
+        "%s %s %s for good."
+            .formatted(
+                drain.doing(), does(impacts, "fail"), Phrases.count(impacts.size(), "running Job"));
+    return finding(drain, Severity.WARNING, message, impacts, Harm.JobFails::why)
+        .withFix(
+            "wait for it to finish, or give it a podFailurePolicy that ignores the DisruptionTarget condition");
+  }
+}

@@ -1,0 +1,128 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Draining;
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rehearsal.Rehearsal;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A pod that has to move fits no node afterwards. */
+final class PodUnschedulable extends DrainRule {
+
+  @Override
+  public String id() {
+    return "pod-unschedulable";
+  }
+
+  @Override
+  List<String> doubts(Rehearsal rehearsal) {
+    return rehearsal.doubts();
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    Set<WorkloadId> stalled = stalledByOwnReplacement(drain);
+    Stream<Impact<Harm.Homeless>> homeless =
+        drain.impacts(Harm.Homeless.class).stream()
+            .filter(impact -> !stalled.contains(impact.workload()));
+    return Stream.concat(
+        byCause(homeless, harm -> List.of(Placements.cause(harm.why()), harm.handLabels()))
+            .map(impacts -> homeless(drain, impacts)),
+        autoscaled(drain).stream());
+  }
+
+  /** These have their finding under pdb-blocks-drain, with the same reason and the same fix. */
+  private static Set<WorkloadId> stalledByOwnReplacement(GroupDrain drain) {
+    return drain.impacts(Harm.Refused.class).stream()
+        .filter(
+            impact ->
+                impact.certain() && impact.harm().draining().budgets() == Draining.Budgets.HONOURED)
+        .filter(impact -> Refusals.strandedReplacement(impact.harm()).isPresent())
+        .filter(
+            impact -> impact.harm().culprit().orElseThrow().workload().equals(impact.workload()))
+        .map(Impact::workload)
+        .collect(Collectors.toSet());
+  }
+
+  /** Whether the inputs show it, with nothing left to chance or to an estimate's error. */
+  static boolean isShown(Impact<Harm.Homeless> impact) {
+    return impact.certainty() != Impact.Certainty.SOMETIMES
+        && !impact.harm().why().narrow()
+        && !impact.harm().unseenLabels();
+  }
+
+  private Finding homeless(GroupDrain drain, List<Impact<Harm.Homeless>> impacts) {
+    Impact<Harm.Homeless> first = impacts.get(0);
+    Harm.Homeless harm = first.harm();
+    String message =
+        "%s %s pods of %s with no node to run on: %s."
+            .formatted(
+                drain.doing(),
+                does(impacts, "leave"),
+                subject(impacts),
+                Placements.summary(harm.why()));
+    return finding(
+            drain,
+            isShown(first) ? Severity.BLOCKER : Severity.WARNING,
+            message,
+            impacts,
+            PodUnschedulable::line)
+        .withEvidence(caveats(first))
+        .withFix(
+            harm.handLabels().isEmpty()
+                ? Placements.fix(harm.why())
+                : "add "
+                    + Phrases.list(harm.handLabels())
+                    + " to the group's labels, so that new nodes get it");
+  }
+
+  private static String line(Harm.Homeless harm) {
+    return "%s Pending%s; %s (%s)"
+        .formatted(
+            Phrases.count(harm.pods(), "pod"),
+            harm.preempted() ? ", preempted by a pod of higher priority" : "",
+            harm.why().detail(),
+            harm.why().message());
+  }
+
+  private static List<String> caveats(Impact<Harm.Homeless> impact) {
+    Harm.Homeless harm = impact.harm();
+    List<String> caveats = new ArrayList<>(Placements.caveats(harm.why()));
+    if (!harm.handLabels().isEmpty()) {
+      caveats.add(
+          "The old nodes have "
+              + Phrases.list(harm.handLabels())
+              + ", but not from the plan, so new nodes will not.");
+    }
+    if (harm.unseenLabels()) {
+      caveats.add(
+          "A new group may get labels from user data or from values that the plan does not show.");
+    }
+    if (impact.certainty() == Impact.Certainty.ONE_OF_SEVERAL) {
+      caveats.add(
+          "Some pods are left out in every drain order that was tried; the order decides which.");
+    }
+    return caveats;
+  }
+
+  private Optional<Finding> autoscaled(GroupDrain drain) {
+    List<Impact<Harm.NeedsAutoscaler>> impacts = drain.impacts(Harm.NeedsAutoscaler.class);
+    if (impacts.isEmpty()) {
+      return Optional.empty();
+    }
+    String message =
+        "%s leaves pods of %s Pending until an autoscaler adds a node."
+            .formatted(drain.doing(), subject(impacts));
+    return Optional.of(
+        finding(drain, Severity.NOTE, message, impacts, Harm.NeedsAutoscaler::supplier));
+  }
+}

@@ -1,0 +1,123 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.live.kube.Budget;
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.eviction.Refusal;
+import dev.preflight.rehearsal.scheduling.Unplaceable;
+import java.util.Optional;
+
+/** Words for a refused eviction: the reason, the sums, and the way out. */
+final class Refusals {
+  private Refusals() {}
+
+  /** Refusals of one kind have the same summary and the same fix. */
+  enum Kind {
+    OVERLAP(
+        "more than one budget covers a pod, which the Eviction API always refuses",
+        "delete one of the budgets or narrow its selector, so that each pod has one"),
+    NO_AMOUNT(
+        "a budget sets neither minAvailable nor maxUnavailable",
+        "set maxUnavailable: 1 in the budget"),
+    OWNER_WITHOUT_SCALE(
+        "a budget covers a pod whose owner has no replica count, so it never allows a disruption",
+        "narrow the budget's selector to leave that pod out, delete the pod if it has finished, or use a whole-number minAvailable"),
+    NO_OWNER(
+        "a budget covers only bare pods, which have no replica count",
+        "use a whole-number minAvailable, or run the pods under a controller"),
+    POD_UNREADY(
+        "a budget holds on to pods that are not ready",
+        "repair the pods, or set unhealthyPodEvictionPolicy: AlwaysAllow in the budget"),
+    NO_SLACK(
+        "a budget allows no disruption even with every pod healthy",
+        "set maxUnavailable: 1 in the budget, or run more replicas than it needs"),
+    SPENT_ON_REPLACEMENT(
+        "an evicted pod's replacement fits no node, which uses up the budget",
+        "give the replacement somewhere to run; a looser budget would only lose more pods"),
+    SPENT(
+        "pods that are missing or not ready already use up a budget",
+        "repair or remove those pods before the apply, or raise the budget's maxUnavailable");
+
+    private final String summary;
+    private final String fix;
+
+    Kind(String summary, String fix) {
+      this.summary = summary;
+      this.fix = fix;
+    }
+
+    String summary() {
+      return summary;
+    }
+
+    String fix() {
+      return fix;
+    }
+  }
+
+  static Kind kind(Harm.Refused refused) {
+    return switch (refused.refusal().cause()) {
+      case OVERLAP -> Kind.OVERLAP;
+      case NO_AMOUNT -> Kind.NO_AMOUNT;
+      case OWNER_WITHOUT_SCALE -> Kind.OWNER_WITHOUT_SCALE;
+      case NO_OWNER -> Kind.NO_OWNER;
+      case POD_UNREADY -> Kind.POD_UNREADY;
+      case NO_SLACK -> Kind.NO_SLACK;
+      case SPENT ->
+          strandedReplacement(refused).isPresent() ? Kind.SPENT_ON_REPLACEMENT : Kind.SPENT;
+    };
+  }
+
+  /** Why the replacement that spends the budget has no node, if that is what spends it. */
+  static Optional<Unplaceable> strandedReplacement(Harm.Refused refused) {
+    return refused.culprit().filter(Harm.Culprit::replacement).flatMap(Harm.Culprit::unplaceable);
+  }
+
+  static String line(Harm.Refused refused) {
+    Refusal refusal = refused.refusal();
+    String pod = "pod %s on %s".formatted(refused.pod(), refused.node());
+    if (refusal.cause() == Refusal.Cause.OVERLAP) {
+      return pod
+          + " is covered by budgets "
+          + Phrases.list(refusal.budgets().stream().map(Budget::name).toList());
+    }
+    return "%s is refused by budget %s%s".formatted(pod, describe(refusal.budget()), sums(refused));
+  }
+
+  /** {@code web (maxUnavailable 1)}. */
+  static String describe(Budget budget) {
+    return budget.name()
+        + budget
+            .maxUnavailable()
+            .map(amount -> " (maxUnavailable " + amount + ")")
+            .or(() -> budget.minAvailable().map(amount -> " (minAvailable " + amount + ")"))
+            .orElse("");
+  }
+
+  private static String sums(Harm.Refused refused) {
+    Refusal refusal = refused.refusal();
+    String counts =
+        ", which needs %s of %s healthy and has %s"
+            .formatted(
+                refusal.needed(), Phrases.count(refusal.expected(), "pod"), refusal.healthy());
+    return switch (refusal.cause()) {
+      case OVERLAP, NO_AMOUNT, NO_OWNER -> "";
+      case OWNER_WITHOUT_SCALE ->
+          refused
+              .culprit()
+              .map(pod -> ", which covers pod %s of %s".formatted(pod.pod(), pod.workload()))
+              .orElse("");
+      case POD_UNREADY, NO_SLACK -> counts;
+      case SPENT -> counts + refused.culprit().map(pod -> "; " + spender(pod)).orElse("");
+    };
+  }
+
+  private static String spender(Harm.Culprit culprit) {
+    String pod = (culprit.replacement() ? "the replacement for " : "pod ") + culprit.pod();
+    return pod
+        + culprit
+            .unplaceable()
+            .map(why -> " is Pending: %s (%s)".formatted(why.detail(), why.message()))
+            .orElse(" is not ready");
+  }
+}

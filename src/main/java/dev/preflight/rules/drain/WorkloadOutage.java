@@ -1,0 +1,129 @@
+package dev.preflight.rules.drain;
+
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Phrases;
+import dev.preflight.rehearsal.Harm;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A workload is left with no ready pod, for a while or for good. */
+final class WorkloadOutage extends DrainRule {
+
+  /** Outages of one kind have the same way out. */
+  private enum Kind {
+    SINGLE(
+        "there is only one ready pod",
+        "run two or more replicas on different nodes, under a budget with maxUnavailable: 1"),
+    UNGUARDED(
+        "no budget keeps the pods from going together",
+        "add a PodDisruptionBudget with maxUnavailable: 1"),
+    LAX_BUDGET(
+        "the budget lets every pod go",
+        "give each workload a budget of its own that keeps at least one pod"),
+    TERMINATED(
+        "the pods go with their nodes, whatever a budget says",
+        "move the pods first, with kubectl drain, once there are nodes to take them"),
+    PREEMPTED(
+        "evicted pods of higher priority take the room",
+        "add capacity before the apply, or raise the priority of these pods");
+
+    private final String summary;
+    private final String fix;
+
+    Kind(String summary, String fix) {
+      this.summary = summary;
+      this.fix = fix;
+    }
+
+    static Kind of(Harm.Outage outage) {
+      if (outage.loss() == Harm.Loss.PREEMPTED) {
+        return PREEMPTED;
+      }
+      if (outage.readyPods() == 1) {
+        return SINGLE;
+      }
+      if (outage.loss() == Harm.Loss.TERMINATED) {
+        return TERMINATED;
+      }
+      return outage.budget().isPresent() ? LAX_BUDGET : UNGUARDED;
+    }
+  }
+
+  @Override
+  public String id() {
+    return "workload-outage";
+  }
+
+  @Override
+  Stream<Finding> findings(GroupDrain drain) {
+    Set<WorkloadId> down = drain.suffering(Harm.StaysDown.class);
+    // That an unguarded workload may be unlucky is what pdb-missing says.
+    Set<WorkloadId> unguarded = drain.suffering(Harm.Unguarded.class);
+    Stream<Impact<Harm.Outage>> passing =
+        drain.impacts(Harm.Outage.class).stream()
+            .filter(impact -> !down.contains(impact.workload()))
+            .filter(impact -> !(impact.harm().byChance() && unguarded.contains(impact.workload())));
+    return Stream.concat(
+        lasting(drain), byCause(passing, Kind::of).map(impacts -> passing(drain, impacts)));
+  }
+
+  private Stream<Finding> lasting(GroupDrain drain) {
+    Set<WorkloadId> inDoubt =
+        drain.impacts(Harm.Homeless.class).stream()
+            .filter(impact -> !PodUnschedulable.isShown(impact))
+            .map(Impact::workload)
+            .collect(Collectors.toSet());
+    Map<Boolean, List<Impact<Harm.StaysDown>>> byShown =
+        drain.impacts(Harm.StaysDown.class).stream()
+            .collect(
+                Collectors.partitioningBy(
+                    impact -> impact.certain() && !inDoubt.contains(impact.workload())));
+    return Stream.of(true, false)
+        .flatMap(shown -> lasting(drain, byShown.getOrDefault(shown, List.of()), shown).stream());
+  }
+
+  private Optional<Finding> lasting(
+      GroupDrain drain, List<Impact<Harm.StaysDown>> impacts, boolean shown) {
+    if (impacts.isEmpty()) {
+      return Optional.empty();
+    }
+    String message =
+        "%s %s %s down for good."
+            .formatted(drain.doing(), shown ? "takes" : "may take", subject(impacts));
+    return Optional.of(
+        finding(
+                drain,
+                shown ? Severity.BLOCKER : Severity.WARNING,
+                message,
+                impacts,
+                Harm.StaysDown::why)
+            .withFix("remove what keeps the new pods from starting, before the apply"));
+  }
+
+  private Finding passing(GroupDrain drain, List<Impact<Harm.Outage>> impacts) {
+    Kind kind = Kind.of(impacts.get(0).harm());
+    String message =
+        "%s %s %s with no ready pod until a new one starts: %s."
+            .formatted(drain.doing(), does(impacts, "leave"), subject(impacts), kind.summary);
+    return finding(drain, Severity.WARNING, message, impacts, WorkloadOutage::line)
+        .withFix(kind.fix);
+  }
+
+  private static String line(Harm.Outage outage) {
+    return "%s, on %s; %s"
+        .formatted(
+            Phrases.count(outage.readyPods(), "ready pod"),
+            Phrases.list(outage.nodes()),
+            outage
+                .budget()
+                .map(budget -> "budget " + Refusals.describe(budget))
+                .orElse("no budget"));
+  }
+}
