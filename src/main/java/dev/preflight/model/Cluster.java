@@ -40,19 +40,20 @@ public record Cluster(
         || groups.stream().anyMatch(NodeGroup::isTouched);
   }
 
-  /** Whether the plan raises the control plane or any group, so that the others should follow. */
-  public boolean isUpgrading() {
-    return controlPlane.rises() || groups.stream().anyMatch(NodeGroup::rises);
-  }
-
   /** Whether a group ends below the control plane in an upgrade that could have taken it along. */
   public boolean leavesBehind(NodeGroup group) {
-    if (!survives() || group.pin().isEmpty() || group.after().isEmpty() || !isUpgrading()) {
+    if (!survives() || group.pin().isEmpty() || group.after().isEmpty() || !upgradesAround(group)) {
       return false;
     }
     return group
         .versionAfter()
         .map(version -> controlPlane.after().filter(plane -> plane.isAbove(version)).isPresent())
         .orElse(group.pin().get().kind() == Pin.Kind.IMAGE && controlPlane.rises());
+  }
+
+  private boolean upgradesAround(NodeGroup group) {
+    return controlPlane.rises()
+        || groups.stream()
+            .anyMatch(other -> other.rises() && !other.address().equals(group.address()));
   }
 }

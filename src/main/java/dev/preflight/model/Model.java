@@ -1,5 +1,6 @@
 package dev.preflight.model;
 
+import dev.preflight.live.kube.ClusterState;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,6 +16,16 @@ public record Model(List<Cluster> clusters, List<SubnetLoad> subnets, List<Quota
   /** One cause is one finding, so most rules leave a destroyed cluster to the rule that says so. */
   public List<Cluster> survivingClusters() {
     return clusters.stream().filter(Cluster::survives).toList();
+  }
+
+  /** Whether one of its clusters took this state, or another copy of it, for its own. */
+  public boolean uses(ClusterState state) {
+    return clusters.stream()
+        .flatMap(cluster -> cluster.state().known().stream())
+        .anyMatch(
+            used ->
+                used.origin().equals(state.origin())
+                    && used.identity().server().equals(state.identity().server()));
   }
 
   private static <T> List<T> both(List<T> first, List<T> second) {

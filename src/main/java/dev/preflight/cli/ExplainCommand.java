@@ -1,0 +1,57 @@
+package dev.preflight.cli;
+
+import dev.preflight.io.InputException;
+import dev.preflight.rules.RulePage;
+import dev.preflight.rules.catalogue.Catalogue;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Print a rule's page.")
+final class ExplainCommand implements Runnable {
+
+  static final class RuleIds implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Catalogue.ids().iterator();
+    }
+  }
+
+  @Parameters(
+      paramLabel = "RULE",
+      completionCandidates = RuleIds.class,
+      description = "An id from: preflight rules")
+  String id = "";
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private final Streams streams;
+
+  ExplainCommand(Streams streams) {
+    this.streams = streams;
+  }
+
+  @Override
+  public void run() {
+    List<String> ids = Catalogue.ids();
+    if (!ids.contains(id)) {
+      String nearest =
+          Collections.min(
+              ids,
+              Comparator.comparing(
+                  known -> LevenshteinDistance.getDefaultInstance().apply(id, known)));
+      throw new InputException(
+          "there is no rule " + id + "; did you mean " + nearest + "? See: preflight rules");
+    }
+    streams.print(RulePage.of(id).markdown());
+  }
+}

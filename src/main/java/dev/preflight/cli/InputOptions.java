@@ -1,0 +1,90 @@
+package dev.preflight.cli;
+
+import dev.preflight.io.InputException;
+import dev.preflight.live.read.LiveOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where the code and the live facts come from. */
+final class InputOptions {
+  @Option(
+      names = "--source",
+      paramLabel = "DIR",
+      description =
+          "The Terraform root, for file and line. Default: the plan's folder, else the working folder.")
+  @Nullable Path source;
+
+  @Option(
+      names = "--state",
+      paramLabel = "FILE",
+      description =
+          "Saved live facts: a snapshot, or output of kubectl, aws or az. Repeatable; implies --offline.")
+  List<Path> states = new ArrayList<>();
+
+  @Option(
+      names = "--live",
+      description = "The cluster and the cloud must be read; exit 3 if something cannot be.")
+  boolean live;
+
+  @Option(names = "--offline", description = "Open no connection.")
+  boolean offline;
+
+  @Option(names = "--context", paramLabel = "NAME", description = "The kubeconfig context.")
+  @Nullable String context;
+
+  @Option(names = "--kubeconfig", paramLabel = "FILE", description = "As in kubectl.")
+  @Nullable Path kubeconfig;
+
+  @Option(names = "--profile", paramLabel = "NAME", description = "The AWS profile.")
+  @Nullable String profile;
+
+  @Option(
+      names = "--region",
+      paramLabel = "NAME",
+      description = "The AWS region, where the plan names none.")
+  @Nullable String region;
+
+  @Option(
+      names = "--helm",
+      description = "Also look for removed APIs in Helm releases, which reads Secrets.")
+  boolean helm;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Default: .preflight.yaml in the Terraform root.")
+  @Nullable Path config;
+
+  void validate() {
+    if (live && (offline || !states.isEmpty())) {
+      throw new InputException(
+          "--live cannot be combined with "
+              + (offline ? "--offline" : "--state, which implies --offline"));
+    }
+  }
+
+  void refuseToOverwrite(Path output, List<Path> plans) {
+    Path target = output.toAbsolutePath().normalize();
+    if (Stream.concat(plans.stream(), states.stream())
+        .anyMatch(input -> input.toAbsolutePath().normalize().equals(target))) {
+      throw new InputException(output + " is an input of this run; write to another file");
+    }
+  }
+
+  LiveOptions liveOptions(Map<String, String> environment) {
+    return new LiveOptions(
+        live ? LiveOptions.Mode.LIVE : LiveOptions.Mode.AT_HAND,
+        Optional.ofNullable(kubeconfig),
+        Optional.ofNullable(context),
+        Optional.ofNullable(profile),
+        Optional.ofNullable(region),
+        helm,
+        environment);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.preflight.cli;
+
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.PlanReader;
+import java.io.File;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A plan named on the command line, and its Terraform root. */
+record PlanInput(String name, Plan plan, Path root) {
+  private static final Path WORKING_FOLDER = Path.of("");
+
+  static PlanInput read(Path file, Optional<Path> source, InputStream standardInput) {
+    if (file.toString().equals("-")) {
+      return new PlanInput(
+          "standard input",
+          PlanReader.read(standardInput, "standard input"),
+          source.orElse(WORKING_FOLDER));
+    }
+    Path root = source.orElseGet(() -> rootOf(file));
+    return new PlanInput(file.toString(), PlanReader.read(file, root), root);
+  }
+
+  /** The root from the working folder, as reports prefix it to a location. */
+  String sourceDir() {
+    Path here = WORKING_FOLDER.toAbsolutePath();
+    Path there = root.toAbsolutePath().normalize();
+    String path =
+        (there.startsWith(here) ? here.relativize(there) : root)
+            .toString()
+            .replace(File.separatorChar, '/');
+    return path.isEmpty() ? "" : path + "/";
+  }
+
+  private static Path rootOf(Path plan) {
+    Path folder = plan.getParent();
+    String[] marks =
+        folder == null ? null : folder.toFile().list((parent, name) -> isMarkOfRoot(name));
+    return folder != null && marks != null && marks.length > 0 ? folder : WORKING_FOLDER;
+  }
+
+  private static boolean isMarkOfRoot(String name) {
+    return Stream.of(".tf", ".tf.json", ".tofu", "terragrunt.hcl", ".preflight.yaml")
+        .anyMatch(name::endsWith);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.preflight.cli;
+
+import dev.preflight.rules.RulePage;
+import dev.preflight.rules.catalogue.Catalogue;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "List the rules.")
+final class RulesCommand implements Runnable {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private final Streams streams;
+
+  RulesCommand(Streams streams) {
+    this.streams = streams;
+  }
+
+  @Override
+  public void run() {
+    List<String> ids = Catalogue.ids();
+    int width = ids.stream().mapToInt(String::length).max().orElse(0) + 2;
+    streams.print(
+        ids.stream()
+            .map(id -> id + " ".repeat(width - id.length()) + RulePage.of(id).summary() + "\n")
+            .collect(Collectors.joining()));
+  }
+}

@@ -1,0 +1,25 @@
+package dev.preflight.platform;
+
+import dev.preflight.live.Facts;
+import dev.preflight.live.Needs;
+import dev.preflight.model.Model;
+import dev.preflight.plan.Plan;
+import dev.preflight.platform.eks.EksPlatform;
+import java.util.List;
+
+/** Every platform. A new one is a sub-package and a line here. */
+public final class Platforms {
+  private static final List<Platform> ALL = List.of(new EksPlatform());
+
+  private Platforms() {}
+
+  public static Needs needs(Plan plan) {
+    return ALL.stream().map(platform -> platform.needs(plan)).reduce(Needs.NONE, Needs::merge);
+  }
+
+  public static Model model(Plan plan, Facts facts) {
+    return ALL.stream()
+        .map(platform -> platform.model(plan, facts))
+        .reduce(Model.EMPTY, Model::plus);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.preflight.platform.eks;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.Facts;
+import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsFacts;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.model.Cause;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.Platform;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Amazon EKS: managed and self-managed groups, Karpenter and Auto Mode. */
+public final class EksPlatform implements Platform {
+  private static final List<String> ROLLBACK_CONDITIONS =
+      List.of(
+          "the upgrade to this version finished at most 7 days ago, and the cluster was not created on it",
+          "the older version is still supported, with upgrade policy EXTENDED if that is extended support",
+          "no rollback readiness insight is in ERROR or UNKNOWN",
+          "nodes go back first; add-ons are not reverted");
+
+  @Override
+  public Needs needs(Plan plan) {
+    List<EksCluster> changing =
+        EksPlan.of(plan).clusters().stream()
+            .filter(cluster -> cluster.existsBefore() && cluster.changes())
+            .toList();
+    List<Cluster> planOnly = clusters(plan, Facts.none(""));
+    List<AwsQuery> queries = new ArrayList<>(List.of());
+    Map<String, Cluster> byKey = new HashMap<>();
+    planOnly.forEach(cluster -> byKey.put(cluster.key(), cluster));
+    for (EksCluster cluster : changing) {
+      Optional.ofNullable(byKey.get(cluster.key()))
+          .filter(Cluster::isTouched)
+          .ifPresent(touched -> queries.add(GroupQueries.of(cluster, touched)));
+    }
+    return Needs.ofClusters(changing.stream().map(EksCluster::query).toList())
+        .merge(Needs.ofAws(queries));
+  }
+
+  @Override
+  public Model model(Plan plan, Facts facts) {
+    List<Cluster> clusters = clusters(plan, facts);
+    return new Model(clusters, List.of(), List.of());
+  }
+
+  private static List<Cluster> clusters(Plan plan, Facts facts) {
+    List<EksCluster> clusters = EksPlan.of(plan).clusters();
+    if (clusters.isEmpty()) {
+      return List.of();
+    }
+    Surroundings surroundings = new Surroundings(plan, facts.aws());
+    StateMatcher states = new StateMatcher(clusters, facts, surroundings);
+    return clusters.stream()
+        .map(cluster -> model(cluster, states.stateOf(cluster), surroundings))
+        .toList();
+  }
+
+  private static Cluster model(
+      EksCluster cluster, Fact<ClusterState> state, Surroundings surroundings) {
+    ControlPlane plane = controlPlane(cluster, state, surroundings.aws());
+    Site site = new Site(cluster, plane, state.known(), surroundings);
+    List<NodeGroup> groups = new ArrayList<>(new NodeGroups(site).all());
+    groups.addAll(DriftingPools.of(site));
+    return new Cluster(
+        cluster.key(),
+        cluster.resource().map(Resource::address),
+        cluster.name(),
+        "EKS",
+        cluster.resource().map(Resource::action).orElse(Action.UNPLANNED),
+        cluster.isDestroyed() ? Cause.ofDestruction(cluster.resource().orElseThrow()) : List.of(),
+        plane,
+        List.copyOf(groups),
+        state);
+  }
+
+  private static ControlPlane controlPlane(
+      EksCluster cluster, Fact<ClusterState> state, AwsFacts aws) {
+    Optional<KubeVersion> now =
+        cluster
+            .current("version")
+            .text()
+            .or(
+                () ->
+                    aws.get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
+                        .known()
+                        .map(Eks.Cluster::version))
+            .or(() -> state.known().flatMap(known -> known.identity().serverVersion()))
+            .flatMap(KubeVersion::parse);
+    return cluster
+        .resource()
+        .map(
+            resource ->
+                new ControlPlane(
+                    now,
+                    KubeVersion.of(resource.after().get("version")),
+                    Optional.of(Setting.of(resource, "version")),
+                    false,
+                    ROLLBACK_CONDITIONS))
+        .orElse(ControlPlane.steadyAt(now));
+  }
+}

@@ -1,0 +1,31 @@
+package dev.preflight.report;
+
+import dev.preflight.model.AccessChain;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.report.runbook.Runbook;
+import dev.preflight.rules.Fault;
+import dev.preflight.rules.NotChecked;
+import java.util.List;
+
+/**
+ * What was found in one plan.
+ *
+ * @param name the plan's file, as the user gave it
+ * @param inputs what was used: plan, cluster, AWS, Azure
+ * @param findings most severe first, without the suppressed ones
+ * @param checked ids of the rules that ran with all that they needed
+ * @param assumptions sentences on what was taken for granted, such as a listing with no budgets
+ */
+public record PlanReport(
+    String name,
+    List<String> inputs,
+    List<ClusterSummary> clusters,
+    List<Reported> findings,
+    List<NotChecked> notChecked,
+    List<String> checked,
+    List<Fault> faults,
+    List<String> assumptions,
+    Suppressions suppressions,
+    List<SubnetLoad> subnets,
+    List<AccessChain> accessChains,
+    Runbook runbook) {}

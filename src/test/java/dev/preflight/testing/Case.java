@@ -1,0 +1,211 @@
+package dev.preflight.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.Facts;
+import dev.preflight.live.state.StateFiles;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.PlanReader;
+import dev.preflight.platform.Platforms;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.PlanReports;
+import dev.preflight.report.Report;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Results;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.catalogue.Catalogue;
+import dev.preflight.source.Sources;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A folder under {@code fixtures/}, edited in memory to make a variant, and then checked. */
+public final class Case {
+  private static final JsonMapper JSON = new JsonMapper();
+
+  private final Path folder;
+  private final ObjectNode plan;
+  private final Map<String, JsonNode> states = new TreeMap<>();
+  private UnaryOperator<Facts> moreFacts = facts -> facts;
+
+  private Case(Path folder) {
+    this.folder = folder;
+    this.plan = (ObjectNode) JSON.readTree(folder.resolve("plan.json"));
+    String[] names = folder.resolve("state").toFile().list();
+    for (String name : names == null ? new String[0] : names) {
+      states.put(name, JSON.readTree(folder.resolve("state").resolve(name)));
+    }
+  }
+
+  /** Such as {@code Case.of("eks/upgrade")}. */
+  public static Case of(String fixture) {
+    return new Case(Path.of("fixtures", fixture));
+  }
+
+  public static JsonNode json(String text) {
+    return JSON.readTree(text);
+  }
+
+  public Case editPlan(Consumer<ObjectNode> edit) {
+    edit.accept(plan);
+    return this;
+  }
+
+  /** The {@code change} object of an entry in {@code resource_changes}. */
+  public ObjectNode change(String address) {
+    for (JsonNode entry : plan.path("resource_changes")) {
+      if (entry.path("address").asString().equals(address)) {
+        return (ObjectNode) entry.get("change");
+      }
+    }
+    throw new AssertionError(folder + " has no change at " + address);
+  }
+
+  public Case actions(String address, String... actions) {
+    ArrayNode list = change(address).putArray("actions");
+    Stream.of(actions).forEach(list::add);
+    return this;
+  }
+
+  /** Sets a planned value, at a JSON pointer such as {@code /scaling_config/0/min_size}. */
+  public Case after(String address, String pointer, String json) {
+    ObjectNode change = change(address);
+    set(change, "/after" + pointer, json);
+    if (change.at("/after_unknown" + pointer).isBoolean()) {
+      set(change, "/after_unknown" + pointer, "false");
+    }
+    return change.at("/actions/0").asString().equals("no-op") ? actions(address, "update") : this;
+  }
+
+  public Case before(String address, String pointer, String json) {
+    set(change(address), "/before" + pointer, json);
+    return this;
+  }
+
+  /** Sets a value that the apply leaves as it is. */
+  public Case standing(String address, String pointer, String json) {
+    set(change(address), "/after" + pointer, json);
+    return before(address, pointer, json);
+  }
+
+  /** Adds an entry to {@code resource_changes}. Either side may be "null". */
+  public Case add(String address, String before, String after, String... actions) {
+    List<Address.Step> steps = new Address(address).steps();
+    ObjectNode entry =
+        plan.withArrayProperty("resource_changes").addObject().put("address", address);
+    entry.put("mode", new Address(address).block().startsWith("data.") ? "data" : "managed");
+    entry.put("type", steps.get(steps.size() - 2).name());
+    entry.putObject("change").set("before", json(before)).set("after", json(after));
+    return actions(address, actions);
+  }
+
+  /** Edits a file of {@code state/}; a new name starts as an empty object. */
+  public Case editState(String file, Consumer<ObjectNode> edit) {
+    edit.accept((ObjectNode) states.computeIfAbsent(file, name -> JSON.createObjectNode()));
+    return this;
+  }
+
+  /** Edits every object of a kind in {@code state/cluster.json}. */
+  public Case editEach(String kind, Consumer<ObjectNode> edit) {
+    return editState(
+        "cluster.json",
+        list ->
+            list.path("items")
+                .valueStream()
+                .filter(item -> item.path("kind").asString().equals(kind))
+                .forEach(item -> edit.accept((ObjectNode) item)));
+  }
+
+  public Case addObject(String json) {
+    return editState("cluster.json", list -> list.withArrayProperty("items").add(json(json)));
+  }
+
+  public Case withoutState() {
+    states.clear();
+    return this;
+  }
+
+  /** For facts that no file can hold: {@code withFacts(facts -> facts.withAws(...))}. */
+  public Case withFacts(UnaryOperator<Facts> change) {
+    moreFacts = change;
+    return this;
+  }
+
+  public byte[] planBytes() {
+    return JSON.writeValueAsBytes(plan);
+  }
+
+  public Scene scene() {
+    Plan read = PlanReader.read(new ByteArrayInputStream(planBytes()), "plan.json");
+    Facts facts =
+        moreFacts.apply(states.isEmpty() ? Facts.none("--offline was given") : readStates());
+    return new Scene(read, facts, Platforms.model(read, facts));
+  }
+
+  /** What one rule says. */
+  public Checked check(Rule rule) {
+    List<Outcome> outcomes = rule.check(scene());
+    return new Checked(
+        outcomes.stream().filter(Finding.class::isInstance).map(Finding.class::cast).toList(),
+        outcomes.stream()
+            .filter(NotChecked.class::isInstance)
+            .map(NotChecked.class::cast)
+            .toList());
+  }
+
+  /** What all the rules say. */
+  public Checked check() {
+    Results results = Results.of(Catalogue.rules(), scene());
+    assertThat(results.faults()).isEmpty();
+    return new Checked(results.findings(), results.notChecked());
+  }
+
+  /** The whole report, with locations and the runbook. */
+  public Report report() {
+    Scene scene = scene();
+    PlanReports.Subject subject =
+        new PlanReports.Subject(
+            "plan.json", scene, Sources.open(folder.resolve("tf"), scene.plan()), "");
+    PlanReport report = PlanReports.of(subject, Catalogue.rules(), true);
+    assertThat(report.faults()).isEmpty();
+    return new Report(List.of(report));
+  }
+
+  private Facts readStates() {
+    try {
+      Path scratch = Files.createTempDirectory("preflight-case");
+      List<Path> files = states.keySet().stream().map(scratch::resolve).toList();
+      states.forEach((name, state) -> JSON.writeValue(scratch.resolve(name), state));
+      try {
+        return StateFiles.read(files);
+      } finally {
+        FileUtils.deleteDirectory(scratch.toFile());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void set(ObjectNode root, String pointer, String json) {
+    int slash = pointer.lastIndexOf('/');
+    root.withObject(pointer.substring(0, slash))
+        .set(pointer.substring(slash + 1).replace("~1", "/"), json(json));
+  }
+}

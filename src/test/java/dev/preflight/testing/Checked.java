@@ -1,0 +1,39 @@
+package dev.preflight.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Severity;
+import java.util.List;
+
+/** What the rules said about a {@link Case}. */
+public record Checked(List<Finding> findings, List<NotChecked> notChecked) {
+
+  public List<Finding> of(String rule) {
+    return findings.stream().filter(finding -> finding.rule().equals(rule)).toList();
+  }
+
+  /** The rule's one finding; fails if there are more or none. */
+  public Finding only(String rule) {
+    assertThat(of(rule)).as("findings of %s among %s", rule, findings).hasSize(1);
+    return of(rule).get(0);
+  }
+
+  /** The rule of each blocker and warning, to assert that there are no others. */
+  public List<String> alarms() {
+    return findings.stream()
+        .filter(finding -> finding.severity() != Severity.NOTE)
+        .map(Finding::rule)
+        .toList();
+  }
+
+  public List<String> unchecked() {
+    return notChecked.stream().map(NotChecked::rule).distinct().toList();
+  }
+
+  /** A finding's message, evidence and fix as one text. */
+  public static String text(Finding finding) {
+    return finding.message() + "\n" + String.join("\n", finding.evidence()) + "\n" + finding.fix();
+  }
+}
