@@ -5,15 +5,15 @@ import com.fasterxml.jackson.annotation.Nulls;
 import dev.preflight.live.Fact;
 import dev.preflight.live.kube.PodSpec;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamWriteFeature;
-import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.BeanProperty;
-import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
@@ -23,8 +23,6 @@ import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.EnumFeature;
-import tools.jackson.databind.deser.ValueDeserializerModifier;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -36,13 +34,27 @@ import tools.jackson.databind.module.SimpleModule;
 final class SnapshotJson {
   private SnapshotJson() {}
 
-  static JsonMapper mapper() {
+  /** Binds the table of pod specs. */
+  static JsonMapper forTable() {
+    return builder().build();
+  }
+
+  /** Binds facts, in which a pod spec is its place in the table: replicas share one. */
+  static JsonMapper forFacts(List<PodSpec> table) {
+    return builder()
+        .addModule(
+            new SimpleModule("specs")
+                .addSerializer(PodSpec.class, new SpecWriter(table))
+                .addDeserializer(PodSpec.class, new SpecReader(table)))
+        .build();
+  }
+
+  private static JsonMapper.Builder builder() {
     return JsonMapper.builder()
         .addModule(
-            new SimpleModule()
+            new SimpleModule("facts")
                 .addSerializer(new FactWriter())
-                .addDeserializer(Fact.class, new FactReader(null))
-                .setDeserializerModifier(new SharePodSpecs()))
+                .addDeserializer(Fact.class, new FactReader(null)))
         .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
         .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL))
         .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
@@ -50,8 +62,7 @@ final class SnapshotJson {
         .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
         .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
         .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-        .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-        .build();
+        .disable(StreamWriteFeature.AUTO_CLOSE_TARGET);
   }
 
   private static final class FactWriter extends ValueSerializer<Fact<?>> {
@@ -112,33 +123,32 @@ final class SnapshotJson {
     }
   }
 
-  /** Without this, each of 150,000 pods would have a spec of its own. */
-  private static final class SharePodSpecs extends ValueDeserializerModifier {
-    private static final long serialVersionUID = 1L;
+  private static final class SpecWriter extends ValueSerializer<PodSpec> {
+    private final Map<PodSpec, Integer> places = new HashMap<>();
+
+    SpecWriter(List<PodSpec> table) {
+      table.forEach(spec -> places.put(spec, places.size()));
+    }
 
     @Override
-    public ValueDeserializer<?> modifyDeserializer(
-        DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> reader) {
-      return bean.getBeanClass() == PodSpec.class ? new Sharing(reader, new HashMap<>()) : reader;
+    public void serialize(PodSpec spec, JsonGenerator out, SerializationContext context) {
+      out.writeNumber(Objects.requireNonNull(places.get(spec)));
     }
   }
 
-  private static final class Sharing extends DelegatingDeserializer {
-    private final Map<Object, Object> seen;
+  private static final class SpecReader extends ValueDeserializer<PodSpec> {
+    private final List<PodSpec> table;
 
-    Sharing(ValueDeserializer<?> reader, Map<Object, Object> seen) {
-      super(reader);
-      this.seen = seen;
+    SpecReader(List<PodSpec> table) {
+      this.table = table;
     }
 
     @Override
-    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> reader) {
-      return new Sharing(reader, seen);
-    }
-
-    @Override
-    public Object deserialize(JsonParser in, DeserializationContext context) {
-      return seen.computeIfAbsent(super.deserialize(in, context), first -> first);
+    public PodSpec deserialize(JsonParser in, DeserializationContext context) {
+      int place = in.isExpectedNumberIntToken() ? in.getIntValue() : -1;
+      return place >= 0 && place < table.size()
+          ? table.get(place)
+          : context.reportInputMismatch(PodSpec.class, "not a place in the table");
     }
   }
 }

@@ -158,6 +158,17 @@ final class Field {
     return documents;
   }
 
+  boolean equalsApartFrom(String ignored, Field other) {
+    Map<String, Value> theirs = other.fields();
+    for (Map.Entry<String, Value> field : fields().entrySet()) {
+      Value their = theirs.get(field.getKey());
+      if (their == null || !(field.getKey().equals(ignored) || field.getValue().equals(their))) {
+        return false;
+      }
+    }
+    return fields().size() == theirs.size();
+  }
+
   MalformedObject isNot(String expected) {
     return new MalformedObject((parent == null ? "it" : path()) + " is not " + expected);
   }

@@ -62,7 +62,7 @@ public final class Listing {
   private void readItems(JsonParser parser, Map<String, Value> head, List<Value> awaitingKind) {
     Value list = new Value.Fields(head);
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      Value item = ValueParser.read(parser);
+      Value item = Pruning.OBJECT.read(parser);
       if (isObject(item) || isObject(list)) {
         addItem(item, list);
       } else {

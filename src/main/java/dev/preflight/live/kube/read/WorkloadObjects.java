@@ -29,7 +29,7 @@ final class WorkloadObjects {
         Shapes.isReady(status),
         metadata.get("deletionTimestamp").isPresent(),
         metadata.get("annotations").get("kubernetes.io/config.mirror").isPresent(),
-        shared.spec(PodSpecs.of(pod.get("spec"))));
+        shared.spec(pod.get("spec")));
   }
 
   /** The API server always sets a phase, so a pod without one is a manifest and not a listing. */
@@ -76,7 +76,7 @@ final class WorkloadObjects {
     return new Controller.Template(
         shared.labels(Shapes.labels(template)),
         AllowList.annotations(template.get("metadata")),
-        shared.spec(PodSpecs.of(template.get("spec"))));
+        shared.spec(template.get("spec")));
   }
 
   private static String updateStrategy(Controller.Kind kind, Field spec) {
