@@ -19,6 +19,7 @@ import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.Platform;
+import dev.preflight.platform.eks.capacity.EksCapacity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,12 +37,13 @@ public final class EksPlatform implements Platform {
 
   @Override
   public Needs needs(Plan plan) {
+    EksPlan eksPlan = EksPlan.of(plan);
     List<EksCluster> changing =
-        EksPlan.of(plan).clusters().stream()
+        eksPlan.clusters().stream()
             .filter(cluster -> cluster.existsBefore() && cluster.changes())
             .toList();
-    List<Cluster> planOnly = clusters(plan, Facts.none(""));
-    List<AwsQuery> queries = new ArrayList<>(List.of());
+    List<Cluster> planOnly = clusters(plan, eksPlan, Facts.none(""));
+    List<AwsQuery> queries = new ArrayList<>(EksCapacity.queries(eksPlan, planOnly));
     Map<String, Cluster> byKey = new HashMap<>();
     planOnly.forEach(cluster -> byKey.put(cluster.key(), cluster));
     for (EksCluster cluster : changing) {
@@ -55,12 +57,14 @@ public final class EksPlatform implements Platform {
 
   @Override
   public Model model(Plan plan, Facts facts) {
-    List<Cluster> clusters = clusters(plan, facts);
-    return new Model(clusters, List.of(), List.of());
+    EksPlan eksPlan = EksPlan.of(plan);
+    List<Cluster> clusters = clusters(plan, eksPlan, facts);
+    return new Model(clusters, List.of(), List.of())
+        .plus(EksCapacity.loads(plan, eksPlan, facts.aws(), clusters));
   }
 
-  private static List<Cluster> clusters(Plan plan, Facts facts) {
-    List<EksCluster> clusters = EksPlan.of(plan).clusters();
+  private static List<Cluster> clusters(Plan plan, EksPlan eksPlan, Facts facts) {
+    List<EksCluster> clusters = eksPlan.clusters();
     if (clusters.isEmpty()) {
       return List.of();
     }

@@ -2,11 +2,15 @@ package dev.preflight.platform.eks.capacity;
 
 import dev.preflight.live.aws.Ec2;
 import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Container;
 import dev.preflight.live.kube.Controller;
+import dev.preflight.rehearsal.addresses.WarmPool;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The VPC CNI's settings.
@@ -14,7 +18,11 @@ import java.util.Set;
  * @param env the variables of the aws-node container; one that is missing has its default
  */
 public record CniSettings(Map<String, String> env) {
-  public static final CniSettings DEFAULTS = new CniSettings(Map.of());
+  /** As EKS installs it. */
+  public static final CniSettings DEFAULTS = new CniSettings(Map.of("WARM_PREFIX_TARGET", "1"));
+
+  private static final String SUBNET_DISCOVERY = "ENABLE_SUBNET_DISCOVERY";
+  private static final String ENI_CONFIG_KEY = "k8s.amazonaws.com/eniConfig";
 
   /** The spellings that Go's ParseBool accepts, in lower case. */
   private static final Set<String> TRUE = Set.of("1", "t", "true");
@@ -23,12 +31,85 @@ public record CniSettings(Map<String, String> env) {
 
   /** Those of the running DaemonSet; empty when the state does not hold it. */
   public static Optional<CniSettings> running(ClusterState state) {
+    return container(state).map(CniSettings::of);
+  }
+
+  static Optional<Container> container(ClusterState state) {
     return state
         .controllers()
         .find(Controller.Kind.DAEMON_SET, "kube-system", "aws-node")
         .known()
-        .flatMap(daemons -> daemons.template().spec().containers().stream().findFirst())
-        .map(container -> new CniSettings(container.env()));
+        .flatMap(
+            daemons ->
+                daemons.template().spec().containers().stream()
+                    .min(Comparator.comparing(one -> !one.name().equals("aws-node"))));
+  }
+
+  static CniSettings of(Container container) {
+    CniSettings settings = new CniSettings(container.env());
+    // Subnet discovery came with 1.18.
+    return container.image().matches(".*:v1\\.(\\d|1[0-7])\\..*")
+        ? settings.with(Map.of(SUBNET_DISCOVERY, "false"))
+        : settings;
+  }
+
+  CniSettings with(Map<String, String> overrides) {
+    Map<String, String> all = new TreeMap<>(env);
+    all.putAll(overrides);
+    return new CniSettings(all);
+  }
+
+  /** These variables go back to their defaults. */
+  CniSettings without(Set<String> names) {
+    Map<String, String> rest = new TreeMap<>(env);
+    rest.keySet().removeAll(names);
+    return DEFAULTS.with(rest);
+  }
+
+  WarmPool poolOn(Ec2.InstanceType type) {
+    return new WarmPool(
+        podInterfaces(type),
+        type.addressesPerInterface() - 1,
+        NodeCapacity.maxPods(type, this),
+        usesPrefixesOn(type),
+        targets());
+  }
+
+  /** The settings that decide the size of the pool, such as {@code WARM_ENI_TARGET=1}. */
+  String describeFor(Ec2.InstanceType type) {
+    WarmPool.Targets targets = targets();
+    String mode = usesPrefixesOn(type) ? "prefix delegation, " : "";
+    if (targets.countAddresses()) {
+      return mode
+          + "WARM_IP_TARGET="
+          + targets.addresses()
+          + ", MINIMUM_IP_TARGET="
+          + targets.minimumAddresses();
+    }
+    return mode
+        + (usesPrefixesOn(type)
+            ? "WARM_PREFIX_TARGET=" + targets.prefixes()
+            : "WARM_ENI_TARGET=" + targets.interfaces());
+  }
+
+  WarmPool.Targets targets() {
+    return new WarmPool.Targets(
+        number("WARM_ENI_TARGET", 1),
+        number("WARM_PREFIX_TARGET", 0),
+        number("WARM_IP_TARGET", 0),
+        number("MINIMUM_IP_TARGET", 0));
+  }
+
+  boolean discoversSubnets() {
+    return flag(SUBNET_DISCOVERY, true) && !customNetworking();
+  }
+
+  String eniConfigLabel() {
+    return env.getOrDefault("ENI_CONFIG_LABEL_DEF", ENI_CONFIG_KEY);
+  }
+
+  String eniConfigAnnotation() {
+    return env.getOrDefault("ENI_CONFIG_ANNOTATION_DEF", ENI_CONFIG_KEY);
   }
 
   boolean ipv6() {

@@ -8,6 +8,6 @@ public final class NetworkRules {
   private NetworkRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(new NetworkPathCut());
   }
 }

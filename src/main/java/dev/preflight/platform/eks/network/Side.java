@@ -1,0 +1,62 @@
+package dev.preflight.platform.eks.network;
+
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * The network before the apply, or after it. An object goes by its id, or a new one by its address.
+ */
+public enum Side {
+  BEFORE,
+  AFTER;
+
+  /** Stands for a new object that the plan does not let us single out. */
+  static final String UNRESOLVED = "(known after apply)";
+
+  public Value of(Resource resource) {
+    return this == BEFORE && !resource.data() ? resource.before() : resource.after();
+  }
+
+  List<Resource> all(Plan plan, String... types) {
+    return plan.ofType(types).stream().filter(one -> of(one) != Value.ABSENT).toList();
+  }
+
+  Map<String, Resource> index(Plan plan, String... types) {
+    Map<String, Resource> byKey = new LinkedHashMap<>();
+    all(plan, types).forEach(resource -> byKey.putIfAbsent(key(resource), resource));
+    return byKey;
+  }
+
+  String key(Resource resource) {
+    return of(resource).get("id").text().orElse(resource.address().text());
+  }
+
+  /** The key of the object that an attribute names; empty when it is not set. */
+  Optional<String> link(Plan plan, Resource from, String path, String targetType) {
+    Value id = of(from).path(path);
+    return id.isUnknown() ? Optional.of(newObject(plan, from, path, targetType)) : id.text();
+  }
+
+  /** An unknown id is that of an object being made: the one referred to, or the only candidate. */
+  static String newObject(Plan plan, Resource from, String path, String type) {
+    List<Resource> made = plan.ofType(type).stream().filter(one -> one.action().creates()).toList();
+    if (made.size() > 1) {
+      made = narrow(made, plan.configuration().referencedBy(from.address(), path)::contains);
+      String module = from.address().modulePrefix();
+      made = narrow(made, one -> one.address().modulePrefix().equals(module));
+      made = narrow(made, one -> one.address().key().equals(from.address().key()));
+    }
+    return made.size() == 1 ? made.get(0).address().text() : UNRESOLVED;
+  }
+
+  private static List<Resource> narrow(List<Resource> candidates, Predicate<Resource> likelier) {
+    List<Resource> fewer = candidates.stream().filter(likelier).toList();
+    return fewer.isEmpty() ? candidates : fewer;
+  }
+}

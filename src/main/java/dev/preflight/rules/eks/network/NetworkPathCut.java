@@ -1,0 +1,68 @@
+package dev.preflight.rules.eks.network;
+
+import dev.preflight.live.Needs;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.plan.Plan;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.network.ClusterHosts;
+import dev.preflight.platform.eks.network.Network;
+import dev.preflight.platform.eks.network.SecurityGroups;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import java.util.List;
+import java.util.Set;
+
+/** A route, gateway, endpoint or security group rule that nodes need goes away. */
+final class NetworkPathCut implements Rule {
+
+  @Override
+  public String id() {
+    return "network-path-cut";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    Plan plan = planOnly.plan();
+    Needs needs = Needs.NONE;
+    if (Network.changesIn(plan)) {
+      needs = Needs.ofAws(network(planOnly).queries(plan));
+    }
+    if (Network.changesIn(plan) || firewallChanges(plan)) {
+      List<ClusterQuery> clusters =
+          eksPlan(planOnly).clusters().stream()
+              .filter(cluster -> cluster.existsBefore() && !cluster.isDestroyed())
+              .map(cluster -> cluster.query())
+              .toList();
+      needs = needs.merge(Needs.ofClusters(clusters));
+    }
+    return needs;
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Plan plan = scene.plan();
+    Cuts cuts = new Cuts(this);
+    if (Network.changesIn(plan)) {
+      Network network = network(scene);
+      Set<String> cutOff = new RouteCuts(plan, network, eksPlan(scene), cuts).find();
+      new EndpointCuts(plan, network, cutOff, cuts).find(eksPlan(scene));
+    }
+    if (firewallChanges(plan)) {
+      new FirewallCuts(plan, cuts).find(eksPlan(scene), scene.model().survivingClusters());
+    }
+    return cuts.outcomes();
+  }
+
+  private static boolean firewallChanges(Plan plan) {
+    return SecurityGroups.changeIn(plan) || ClusterHosts.changeIn(plan);
+  }
+
+  private static Network network(Scene scene) {
+    return Network.of(scene.plan(), eksPlan(scene), scene.model().clusters(), scene.facts().aws());
+  }
+
+  private static EksPlan eksPlan(Scene scene) {
+    return scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
+  }
+}
