@@ -13,15 +13,28 @@ public enum Format {
   GITHUB;
 
   public String render(Report report, Terminal terminal) {
-    return JsonReport.render(report);
-  }
-
-  /** For {@code preflight runbook}, which takes TEXT and MARKDOWN. */
-  public String renderRunbook(Report report, Terminal terminal) {
-    return JsonReport.render(report);
+    return switch (this) {
+      case TEXT -> new TextReport(report, terminal).render();
+      case JSON -> JsonReport.render(report);
+      case MARKDOWN -> new MarkdownReport(report).render();
+      case HTML -> HtmlReport.render(report);
+      case SARIF -> new SarifReport(report).render();
+      case JUNIT -> JUnitReport.render(report);
+      case GITHUB -> Annotations.render(report);
+    };
   }
 
   public boolean hasRunbook() {
     return this == TEXT || this == MARKDOWN || this == HTML;
+  }
+
+  public String renderRunbook(Report report, Terminal terminal) {
+    return switch (this) {
+      case TEXT -> new TextRunbook(terminal).render(report);
+      case MARKDOWN -> MarkdownRunbook.render(report);
+      case HTML -> HtmlReport.renderRunbook(report);
+      case JSON, SARIF, JUNIT, GITHUB ->
+          throw new IllegalArgumentException(this + " has no runbook");
+    };
   }
 }

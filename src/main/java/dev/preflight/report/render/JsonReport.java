@@ -1,63 +1,175 @@
 package dev.preflight.report.render;
 
+import dev.preflight.model.AccessChain;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.rehearsal.Timeline;
+import dev.preflight.report.ClusterSummary;
+import dev.preflight.report.GroupSummary;
+import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
+import dev.preflight.report.Suppressions;
 import dev.preflight.rules.Finding;
-import java.io.StringWriter;
-import java.util.List;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.json.JsonFactory;
+import dev.preflight.rules.NotChecked;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 
-/** The report for programs. */
+/**
+ * The JSON report. {@code docs/report.schema.json} describes it, and tests hold the two together.
+ */
 final class JsonReport {
+  private static final int SCHEMA_VERSION = 1;
+
   private JsonReport() {}
 
   static String render(Report report) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
-      json.writeStartObject()
-          .writeNumberProperty("schemaVersion", 1)
-          .writeStringProperty("verdict", report.verdict().label());
-      json.writeArrayPropertyStart("findings");
-      for (Reported reported : report.findings()) {
-        Finding finding = reported.finding();
-        json.writeStartObject()
-            .writeStringProperty("rule", finding.rule())
-            .writeStringProperty("severity", finding.severity().label());
-        json.writeStringProperty("address", finding.address().text());
-        strings(json, "related", finding.related());
-        strings(json, "workloads", finding.workloads());
-        json.writeStringProperty("message", finding.message());
-        strings(json, "evidence", finding.evidence());
-        json.writeStringProperty("fix", finding.fix());
-        reported
-            .location()
-            .ifPresent(
-                place ->
-                    json.writeObjectPropertyStart("location")
-                        .writeStringProperty("file", place.file())
-                        .writeNumberProperty("line", place.line())
-                        .writeEndObject());
-        json.writeEndObject();
-      }
-      json.writeEndArray().writeArrayPropertyStart("notChecked");
-      report
-          .notChecked()
-          .forEach(
-              gap ->
-                  json.writeStartObject()
-                      .writeStringProperty("rule", gap.rule())
-                      .writeStringProperty("reason", gap.reason())
-                      .writeEndObject());
-      json.writeEndArray().writeEndObject();
-    }
-    return text + "\n";
+    return Json.document(
+        json ->
+            json.put("schemaVersion", SCHEMA_VERSION)
+                .put("verdict", report.verdict().label())
+                .objects("findings", report.findings(), JsonReport::reported)
+                .objects("notChecked", report.notChecked(), JsonReport::notChecked)
+                .objects(
+                    "faults",
+                    report.faults(),
+                    (out, fault) -> out.put("rule", fault.rule()).put("error", fault.error()))
+                .objects("plans", report.plans(), JsonReport::plan));
   }
 
-  private static void strings(JsonGenerator json, String name, List<?> values) {
-    json.writeArrayPropertyStart(name);
-    values.forEach(value -> json.writeString(value.toString()));
-    json.writeEndArray();
+  private static void reported(Json json, Reported reported) {
+    finding(json, reported.finding());
+    json.object(
+            "location",
+            reported.location(),
+            (out, location) ->
+                out.put("file", location.file())
+                    .put("line", location.line())
+                    .put("path", reported.path()))
+        .put("plan", reported.plan())
+        .put("fingerprint", fingerprint(reported));
+  }
+
+  /** Stays the same when lines move, or when the numbers in a message do. */
+  static String fingerprint(Reported reported) {
+    Finding finding = reported.finding();
+    String workload = finding.workloads().size() == 1 ? finding.workloads().get(0).toString() : "";
+    String identity =
+        String.join("\n", reported.sourceDir(), finding.rule(), finding.address().text(), workload);
+    return UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8))
+        .toString()
+        .replace("-", "");
+  }
+
+  private static void finding(Json json, Finding finding) {
+    json.put("rule", finding.rule())
+        .put("severity", finding.severity().label())
+        .put("address", finding.address().text())
+        .strings("related", finding.related())
+        .strings("workloads", finding.workloads())
+        .put("message", finding.message())
+        .strings("evidence", finding.evidence())
+        .put("fix", finding.fix());
+  }
+
+  private static void notChecked(Json json, NotChecked gap) {
+    json.put("rule", gap.rule()).put("reason", gap.reason());
+  }
+
+  private static void plan(Json json, PlanReport plan) {
+    json.put("name", plan.name())
+        .strings("inputs", plan.inputs())
+        .strings("checked", plan.checked())
+        .objects("notChecked", plan.notChecked(), JsonReport::notChecked)
+        .strings("assumptions", plan.assumptions())
+        .objects("suppressed", plan.suppressions().suppressed(), JsonReport::suppressed)
+        .strings("suppressionNotices", plan.suppressions().notices())
+        .objects("clusters", plan.clusters(), JsonReport::cluster)
+        .objects("subnets", plan.subnets().stream().map(SubnetUse::of).toList(), JsonReport::subnet)
+        .objects("accessChains", plan.accessChains(), JsonReport::chain);
+  }
+
+  private static void suppressed(Json json, Suppressions.Suppressed one) {
+    json.object("finding", out -> finding(out, one.finding()))
+        .put("reason", one.reason())
+        .put("origin", one.origin());
+  }
+
+  private static void cluster(Json json, ClusterSummary cluster) {
+    json.put("name", cluster.name())
+        .put("platform", cluster.platform())
+        .put("action", Wording.label(cluster.action()))
+        .put("versionBefore", cluster.versionBefore())
+        .put("versionAfter", cluster.versionAfter())
+        .objects("groups", cluster.groups(), JsonReport::group);
+  }
+
+  private static void group(Json json, GroupSummary group) {
+    json.put("address", group.address().text())
+        .put("name", group.name())
+        .put("nodes", group.nodes())
+        .put("operation", Wording.label(group.kind()))
+        .put("change", group.change())
+        .put("because", group.because())
+        .object("before", group.before(), JsonReport::shape)
+        .object("after", group.after(), JsonReport::shape)
+        .object(
+            "timeline",
+            group.timeline(),
+            (out, timeline) ->
+                out.put("leastSeconds", timeline.leastDuration().toSeconds())
+                    .objects("steps", timeline.steps(), JsonReport::step));
+  }
+
+  private static void shape(Json json, NodeShape shape) {
+    json.put("version", shape.version())
+        .put("image", shape.image().map(NodeShape.Image::id))
+        .strings("instanceTypes", shape.instanceTypes())
+        .put("desiredSize", shape.size().desired())
+        .strings("zones", shape.zones());
+  }
+
+  private static void step(Json json, Timeline.Step step) {
+    json.put("kind", Wording.label(step.kind()))
+        .put("nodes", step.nodes())
+        .strings("nodeNames", step.nodeNames())
+        .put("podsMoved", step.podsMoved())
+        .strings("stuck", step.stuck());
+  }
+
+  private static void subnet(Json json, SubnetUse use) {
+    SubnetLoad load = use.load();
+    json.put("id", load.id())
+        .put("zone", load.zone())
+        .put("cidr", load.cidr())
+        .put("fit", Wording.label(use.fit()))
+        .put("leastAddresses", use.least().addresses())
+        .put("peakAddresses", use.peak().addresses())
+        .put("peakBlocks", use.peak().blocks())
+        .object("room", load.room().known(), JsonReport::room);
+  }
+
+  private static void room(Json json, SubnetLoad.Room room) {
+    json.put("usable", room.usable()).put("free", room.free()).put("measured", room.measured());
+    room.freeBlocks().known().ifPresent(blocks -> json.put("freeBlocks", blocks));
+  }
+
+  private static void chain(Json json, AccessChain chain) {
+    json.put("provider", chain.provider())
+        .put("outcome", Wording.label(chain.outcome()))
+        .objects("roles", chain.roles(), JsonReport::role);
+  }
+
+  private static void role(Json json, AccessChain.Role role) {
+    json.put("name", role.name())
+        .put("address", role.address())
+        .put("outcome", Wording.label(role.outcome()))
+        .objects(
+            "serviceAccounts",
+            role.accounts(),
+            (out, account) ->
+                out.put("name", account.name())
+                    .put("outcome", Wording.label(account.outcome()))
+                    .strings("workloads", account.workloads()));
   }
 }

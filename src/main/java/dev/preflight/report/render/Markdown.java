@@ -41,16 +41,23 @@ final class Markdown {
         : ticks + " " + safe + " " + ticks;
   }
 
-  /** The lines of a fenced block that nothing inside it can close. */
-  static List<String> block(String language, List<String> lines) {
+  /** A fenced block that nothing inside it can close. */
+  static String block(String language, List<String> lines) {
     List<String> block = new ArrayList<>(lines.stream().map(Escape::line).toList());
     String fence = "`".repeat(Math.max(3, longestRun(String.join("\n", block)) + 1));
     block.add(0, fence + language);
     block.add(fence);
-    return block;
+    return String.join("\n", block);
   }
 
-  static String row(List<String> cells) {
+  /** The first row is the heading. */
+  static String table(List<List<String>> rows) {
+    List<String> lines = new ArrayList<>(rows.stream().map(Markdown::row).toList());
+    lines.add(1, "|" + "---|".repeat(rows.get(0).size()));
+    return String.join("\n", lines);
+  }
+
+  private static String row(List<String> cells) {
     return cells.stream().map(Markdown::text).collect(Collectors.joining(" | ", "| ", " |"));
   }
 

@@ -1,0 +1,84 @@
+package dev.preflight.report.render;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+
+/** GitHub workflow commands that put findings on the lines to edit. */
+final class Annotations {
+  /** GitHub drops a step's annotations of one level beyond this many, without a word. */
+  private static final int MOST_OF_A_LEVEL = 10;
+
+  private static final int LONGEST_MESSAGE = 4096;
+
+  private Annotations() {}
+
+  static String render(Report report) {
+    StringBuilder out = new StringBuilder();
+    for (Severity severity : Severity.values()) {
+      List<String> commands = new ArrayList<>();
+      if (severity == Severity.NOTE && !Wording.isComplete(report)) {
+        commands.add(command(severity, "title=preflight%3A not checked", gaps(report)));
+      }
+      for (Reported reported : report.findings()) {
+        if (reported.finding().severity() == severity) {
+          commands.add(command(severity, properties(reported), Wording.lines(reported.finding())));
+        }
+      }
+      if (commands.size() > MOST_OF_A_LEVEL) {
+        String rest =
+            Phrases.count(commands.size() - MOST_OF_A_LEVEL + 1L, "more " + severity.label());
+        commands = new ArrayList<>(commands.subList(0, MOST_OF_A_LEVEL - 1));
+        commands.add(
+            command(severity, "title=preflight", List.of(rest + " are in the full report.")));
+      }
+      commands.forEach(out::append);
+    }
+    return out.toString();
+  }
+
+  private static List<String> gaps(Report report) {
+    return Wording.gaps(report).stream()
+        .map(gap -> Escape.line(String.join(", ", gap.rules()) + ": " + gap.reason()))
+        .toList();
+  }
+
+  private static String properties(Reported reported) {
+    String place =
+        reported
+            .location()
+            .map(
+                location ->
+                    "file="
+                        + property(reported.sourceDir() + location.file())
+                        + ",line="
+                        + location.line()
+                        + ",")
+            .orElse("");
+    return place + "title=" + property("preflight: " + reported.finding().rule());
+  }
+
+  private static String command(Severity severity, String properties, List<String> lines) {
+    String level =
+        switch (severity) {
+          case BLOCKER -> "error";
+          case WARNING -> "warning";
+          case NOTE -> "notice";
+        };
+    String message = Escape.shorten(String.join("\n", lines), LONGEST_MESSAGE);
+    return "::"
+        + level
+        + " "
+        + properties
+        + "::"
+        + message.replace("%", "%25").replace("\n", "%0A")
+        + "\n";
+  }
+
+  private static String property(String text) {
+    return Escape.line(text).replace("%", "%25").replace(":", "%3A").replace(",", "%2C");
+  }
+}

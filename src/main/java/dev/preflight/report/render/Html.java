@@ -1,0 +1,64 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.code;
+import static j2html.TagCreator.details;
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.h2;
+import static j2html.TagCreator.section;
+import static j2html.TagCreator.span;
+import static j2html.TagCreator.summary;
+
+import dev.preflight.model.Phrases;
+import j2html.tags.DomContent;
+import java.util.List;
+import java.util.function.Function;
+
+/** Pieces that the sections of the HTML report share. */
+final class Html {
+  private Html() {}
+
+  /** A label whose word, and not only its colour, carries the meaning. */
+  static DomContent badge(String tone, String label) {
+    return span(label).withClass("badge " + tone);
+  }
+
+  /** Nothing when there is no content. */
+  static DomContent titled(String id, String title, List<DomContent> content) {
+    return content.isEmpty() ? each() : section(h2(title), all(content)).withId(id);
+  }
+
+  /** The first few, with the rest folded away. */
+  static DomContent firstFew(int shown, List<DomContent> items, String noun) {
+    if (items.size() <= shown + 1) {
+      return all(items);
+    }
+    return each(
+        all(items.subList(0, shown)),
+        details(
+                summary(Phrases.count(items.size() - shown, "more " + noun)),
+                all(items.subList(shown, items.size())))
+            .withClass("more"));
+  }
+
+  static DomContent names(List<?> names, String noun) {
+    return div(firstFew(8, map(names, name -> code(name.toString())), noun)).withClass("names");
+  }
+
+  static DomContent all(List<DomContent> items) {
+    return each(items.toArray(DomContent[]::new));
+  }
+
+  static <T> List<DomContent> map(List<T> items, Function<? super T, DomContent> writer) {
+    return items.stream().map(writer).toList();
+  }
+
+  static DomContent when(boolean condition, DomContent content) {
+    return condition ? content : each();
+  }
+
+  /** A style that sets a share of the parent's length. */
+  static String percent(String property, long part, long whole) {
+    return property + ":" + Math.round(1000.0 * part / Math.max(1, whole)) / 10.0 + "%";
+  }
+}

@@ -1,0 +1,100 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.b;
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.span;
+
+import dev.preflight.model.AccessChain;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import j2html.tags.DomContent;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+
+/** The way from an identity provider to pods, as a tree that shows where it breaks. */
+final class HtmlAccess {
+  private static final int MOST_LISTED = 5;
+
+  private HtmlAccess() {}
+
+  static List<DomContent> sections(Report report) {
+    List<AccessChain> chains =
+        worstFirst(
+            Wording.across(report, PlanReport::accessChains),
+            chain ->
+                chain.roles().stream()
+                    .map(AccessChain.Role::outcome)
+                    .reduce(chain.outcome(), HtmlAccess::worse));
+    if (chains.isEmpty()) {
+      return List.of();
+    }
+    return List.of(
+        Html.titled(
+            "access",
+            "Cloud access of pods",
+            List.of(Html.firstFew(MOST_LISTED, Html.map(chains, HtmlAccess::chain), "provider"))));
+  }
+
+  private static DomContent chain(AccessChain chain) {
+    List<DomContent> roles =
+        Html.map(worstFirst(chain.roles(), AccessChain.Role::outcome), HtmlAccess::role);
+    return div(div(branch(
+                "provider",
+                chain.provider(),
+                chain.outcome(),
+                Html.firstFew(MOST_LISTED, roles, "role")))
+            .withClass("row"))
+        .withClass("card chain");
+  }
+
+  private static DomContent role(AccessChain.Role role) {
+    List<DomContent> accounts =
+        Html.map(worstFirst(role.accounts(), AccessChain.Account::outcome), HtmlAccess::account);
+    return branch(
+        "role",
+        role.name(),
+        role.outcome(),
+        Html.firstFew(MOST_LISTED, accounts, "service account"));
+  }
+
+  private static DomContent account(AccessChain.Account account) {
+    DomContent pods =
+        div(div(span("pods").withClass("kind"), Html.names(account.workloads(), "workload"))
+                .withClass("link"))
+            .withClass("branch " + tone(account.outcome()));
+    return branch(
+        "service account",
+        account.name(),
+        account.outcome(),
+        Html.when(!account.workloads().isEmpty(), pods));
+  }
+
+  private static DomContent branch(
+      String kind, String name, AccessChain.Outcome outcome, DomContent children) {
+    return div(
+            div(
+                    span(kind).withClass("kind"),
+                    b(name),
+                    Html.badge(tone(outcome), Wording.label(outcome)))
+                .withClass("link"),
+            children)
+        .withClass("branch " + tone(outcome));
+  }
+
+  private static <T> List<T> worstFirst(List<T> links, Function<T, AccessChain.Outcome> outcome) {
+    return links.stream().sorted(Comparator.comparing(outcome).reversed()).toList();
+  }
+
+  private static AccessChain.Outcome worse(AccessChain.Outcome one, AccessChain.Outcome other) {
+    return one.compareTo(other) >= 0 ? one : other;
+  }
+
+  private static String tone(AccessChain.Outcome outcome) {
+    return switch (outcome) {
+      case KEPT -> "good";
+      case REDUCED, UNPROVEN -> "doubt";
+      case LOST -> "bad";
+    };
+  }
+}

@@ -1,0 +1,151 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.b;
+import static j2html.TagCreator.del;
+import static j2html.TagCreator.details;
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.h3;
+import static j2html.TagCreator.ins;
+import static j2html.TagCreator.p;
+import static j2html.TagCreator.span;
+import static j2html.TagCreator.summary;
+import static j2html.TagCreator.text;
+
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Phrases;
+import dev.preflight.report.ClusterSummary;
+import dev.preflight.report.GroupSummary;
+import dev.preflight.report.Report;
+import j2html.tags.DomContent;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Each cluster's node groups, before and after. */
+final class HtmlClusters {
+  private static final int MOST_OPEN = 2;
+  private static final int MOST_LISTED = 8;
+
+  private record InPlan(String plan, ClusterSummary cluster) {}
+
+  private HtmlClusters() {}
+
+  static List<DomContent> sections(Report report) {
+    List<InPlan> clusters =
+        Wording.across(
+            report,
+            plan ->
+                plan.clusters().stream()
+                    .map(
+                        cluster ->
+                            new InPlan(
+                                report.plans().size() > 1 ? " · " + plan.name() : "", cluster))
+                    .toList());
+    if (clusters.isEmpty()) {
+      return List.of();
+    }
+    List<InPlan> worstFirst =
+        clusters.stream().sorted(Comparator.comparing(one -> !isInTrouble(one.cluster()))).toList();
+    List<DomContent> cards = Html.map(worstFirst, one -> card(one, clusters.size() <= MOST_OPEN));
+    return List.of(
+        Html.titled(
+            "clusters",
+            "What this apply does",
+            List.of(Html.firstFew(MOST_LISTED, cards, "cluster"))));
+  }
+
+  private static boolean isInTrouble(ClusterSummary cluster) {
+    return cluster.action().destroys()
+        || cluster.groups().stream()
+            .anyMatch(group -> sticks(group) || group.kind() == GroupSummary.Kind.REFUSED);
+  }
+
+  private static boolean sticks(GroupSummary group) {
+    return group.timeline().stream()
+        .flatMap(timeline -> timeline.steps().stream())
+        .anyMatch(step -> !step.stuck().isEmpty());
+  }
+
+  private static DomContent card(InPlan one, boolean open) {
+    ClusterSummary cluster = one.cluster();
+    return details(
+            summary(
+                    b(cluster.name()),
+                    span(" " + Wording.state(cluster) + one.plan() + " ").withClass("soft"),
+                    Html.when(!open && isInTrouble(cluster), Html.badge("bad", "at risk")))
+                .withClass("row"),
+            each(cluster.groups(), HtmlClusters::group),
+            Html.when(
+                cluster.groups().isEmpty(),
+                p("The plan holds none of its node groups.").withClass("row soft")))
+        .withClass("card cluster")
+        .withCondOpen(open);
+  }
+
+  private static DomContent group(GroupSummary group) {
+    return div(
+            div(
+                    h3(group.name()).withTitle(group.address().text()),
+                    Html.badge(tone(group), group.change()),
+                    span(group.because()).withClass("soft"))
+                .withClass("heading"),
+            p(
+                    fact(group, "", shape -> Phrases.count(nodes(group, shape), "node")),
+                    fact(
+                        group,
+                        "version ",
+                        shape -> shape.version().map(KubeVersion::toString).orElse("")),
+                    fact(group, "", shape -> String.join(", ", shape.instanceTypes())),
+                    fact(group, "", shape -> shape.image().map(NodeShape.Image::id).orElse("")),
+                    fact(group, "", shape -> String.join(", ", shape.zones())))
+                .withClass("facts"),
+            group
+                .timeline()
+                .filter(timeline -> !timeline.steps().isEmpty())
+                .map(timeline -> new HtmlTimeline(group, timeline).render())
+                .orElse(each()))
+        .withClass("row group");
+  }
+
+  /** A size that the plan leaves alone is whatever the cluster has now. */
+  private static int nodes(GroupSummary group, NodeShape shape) {
+    boolean asBefore =
+        group
+            .before()
+            .filter(before -> before.size().desired() == shape.size().desired())
+            .isPresent();
+    return asBefore ? group.nodes() : shape.size().desired();
+  }
+
+  private static DomContent fact(
+      GroupSummary group, String prefix, Function<NodeShape, String> part) {
+    Optional<String> before = group.before().map(part);
+    Optional<String> after = group.after().map(part);
+    if (before.isPresent() && after.isPresent() && !before.equals(after)) {
+      return span(
+          text(prefix), del(orUnknown(before.get())), text(" → "), ins(orUnknown(after.get())));
+    }
+    return before
+        .or(() -> after)
+        .filter(value -> !value.isEmpty())
+        .<DomContent>map(value -> span(prefix + value))
+        .orElse(each());
+  }
+
+  private static String orUnknown(String value) {
+    return value.isEmpty() ? "unknown" : value;
+  }
+
+  private static String tone(GroupSummary group) {
+    return switch (group.kind()) {
+      case UNTOUCHED -> "plain";
+      case ADD -> "good";
+      case ROLL -> sticks(group) ? "bad" : "info";
+      case LEFT_BEHIND, ROTATE, REPLACE, SHRINK, REMOVE -> sticks(group) ? "bad" : "doubt";
+      case REFUSED -> "bad";
+    };
+  }
+}

@@ -1,0 +1,177 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.b;
+import static j2html.TagCreator.code;
+import static j2html.TagCreator.dd;
+import static j2html.TagCreator.details;
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.dl;
+import static j2html.TagCreator.dt;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.figcaption;
+import static j2html.TagCreator.figure;
+import static j2html.TagCreator.input;
+import static j2html.TagCreator.label;
+import static j2html.TagCreator.li;
+import static j2html.TagCreator.p;
+import static j2html.TagCreator.pre;
+import static j2html.TagCreator.span;
+import static j2html.TagCreator.summary;
+import static j2html.TagCreator.text;
+import static j2html.TagCreator.ul;
+
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.source.Location;
+import j2html.tags.DomContent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The findings, with a severity filter that is pure CSS. A long list is folded by rule. */
+final class HtmlFindings {
+  private static final int MOST_UNGROUPED = 12;
+  private static final int MOST_OPEN = 3;
+
+  private final Report report;
+  private final List<Reported> findings;
+
+  HtmlFindings(Report report) {
+    this.report = report;
+    this.findings = report.findings();
+  }
+
+  DomContent render() {
+    if (findings.isEmpty()) {
+      return Html.titled(
+          "findings",
+          "Findings",
+          List.of(
+              div(p("No rule found anything in this plan.").withClass("row")).withClass("card")));
+    }
+    List<DomContent> content = new ArrayList<>(List.of(Html.when(findings.size() > 1, filter())));
+    if (findings.size() > MOST_UNGROUPED) {
+      content.addAll(byRule());
+    } else {
+      for (int i = 0; i < findings.size(); i++) {
+        content.add(
+            finding(
+                findings.get(i),
+                i < MOST_OPEN
+                    && findings.get(i).finding().severity()
+                        == findings.get(0).finding().severity()));
+      }
+    }
+    content.add(p("No finding matches.").withId("no-match").withClass("soft").isHidden());
+    return Html.titled("findings", "Findings", content);
+  }
+
+  private DomContent filter() {
+    List<DomContent> choices = new ArrayList<>(List.of(choice("all", "All", findings.size())));
+    for (Severity severity : Severity.values()) {
+      long count = report.count(severity);
+      choices.add(Html.when(count > 0, choice(severity.label(), severity.label() + "s", count)));
+    }
+    return div(
+            Html.all(choices),
+            input()
+                .withType("search")
+                .withId("search")
+                .withPlaceholder("Search")
+                .attr("aria-label", "Search the findings")
+                .isHidden())
+        .withClass("filter");
+  }
+
+  private static DomContent choice(String id, String title, long count) {
+    return label(
+        input()
+            .withType("radio")
+            .withName("show")
+            .withId("show-" + id)
+            .withCondChecked(id.equals("all")),
+        text(title + " "),
+        b(String.valueOf(count)));
+  }
+
+  private List<DomContent> byRule() {
+    Map<String, List<Reported>> groups = new LinkedHashMap<>();
+    for (Reported reported : findings) {
+      groups
+          .computeIfAbsent(
+              reported.finding().severity() + reported.finding().rule(), key -> new ArrayList<>())
+          .add(reported);
+    }
+    return Html.map(
+        List.copyOf(groups.values()),
+        group -> group.size() == 1 ? finding(group.get(0), false) : bundle(group));
+  }
+
+  private DomContent bundle(List<Reported> group) {
+    Finding first = group.get(0).finding();
+    return details(
+            headline(
+                first,
+                " × " + group.size(),
+                first.message() + " And " + (group.size() - 1) + " more."),
+            each(group, reported -> finding(reported, false)))
+        .withClass("card bundle " + classes(first.severity()));
+  }
+
+  private DomContent finding(Reported reported, boolean open) {
+    Finding finding = reported.finding();
+    DomContent body =
+        div(
+                reported.location().map(location -> excerpt(reported, location)).orElse(each()),
+                Html.when(
+                    !finding.evidence().isEmpty(), ul(each(finding.evidence(), line -> li(line)))),
+                Html.when(
+                    !finding.fix().isEmpty(), p(b("Fix "), text(finding.fix())).withClass("fix")),
+                dl(
+                    names(
+                        "Plan",
+                        report.plans().size() > 1 ? List.of(reported.plan()) : List.of(),
+                        "plan"),
+                    names("Resource", List.of(finding.address()), "resource"),
+                    names("Related", finding.related(), "resource"),
+                    names("Workloads", finding.workloads(), "workload")))
+            .withClass("body");
+    return details(headline(finding, "", finding.message()), body)
+        .withClass("card finding " + classes(finding.severity()))
+        .withCondOpen(open);
+  }
+
+  private static DomContent headline(Finding finding, String suffix, String message) {
+    return summary(
+        span(
+            Html.badge(tone(finding.severity()), finding.severity().label()),
+            span(finding.rule() + suffix).withClass("rule")),
+        span(message).withClass("message"));
+  }
+
+  private static DomContent excerpt(Reported reported, Location location) {
+    return figure(
+            figcaption(reported.sourceDir() + location),
+            pre(span(String.valueOf(location.line())), code(location.text())))
+        .withClass("excerpt");
+  }
+
+  private static DomContent names(String title, List<?> names, String noun) {
+    return Html.when(!names.isEmpty(), each(dt(title), dd(Html.names(names, noun))));
+  }
+
+  private static String classes(Severity severity) {
+    return severity.label() + " " + tone(severity);
+  }
+
+  private static String tone(Severity severity) {
+    return switch (severity) {
+      case BLOCKER -> "bad";
+      case WARNING -> "doubt";
+      case NOTE -> "info";
+    };
+  }
+}

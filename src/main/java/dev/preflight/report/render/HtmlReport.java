@@ -1,0 +1,181 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.b;
+import static j2html.TagCreator.body;
+import static j2html.TagCreator.code;
+import static j2html.TagCreator.details;
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.h1;
+import static j2html.TagCreator.head;
+import static j2html.TagCreator.header;
+import static j2html.TagCreator.html;
+import static j2html.TagCreator.link;
+import static j2html.TagCreator.main;
+import static j2html.TagCreator.meta;
+import static j2html.TagCreator.p;
+import static j2html.TagCreator.rawHtml;
+import static j2html.TagCreator.script;
+import static j2html.TagCreator.span;
+import static j2html.TagCreator.style;
+import static j2html.TagCreator.summary;
+import static j2html.TagCreator.text;
+import static j2html.TagCreator.title;
+
+import dev.preflight.io.Bundled;
+import dev.preflight.model.Phrases;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import j2html.Config;
+import j2html.rendering.FlatHtml;
+import j2html.tags.DomContent;
+import j2html.utils.EscapeUtil;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+
+/** One page that needs no network, and no script but for its search box. */
+final class HtmlReport {
+  /** Every text and attribute passes through this, so no section can forget to escape. */
+  private static final Config ESCAPING =
+      Config.defaults()
+          .withTextEscaper(
+              text -> EscapeUtil.escape(Escape.visible(text)).replace("##", "&#35;&#35;"));
+
+  private HtmlReport() {}
+
+  static String render(Report report) {
+    List<DomContent> picture = new ArrayList<>();
+    picture.addAll(HtmlClusters.sections(report));
+    picture.addAll(HtmlSubnets.sections(report));
+    picture.addAll(HtmlAccess.sections(report));
+    return page(
+        report,
+        div(
+                div(new HtmlFindings(report).render(), coverage(report)),
+                Html.when(!picture.isEmpty(), div(Html.all(picture))))
+            .withClass("columns"),
+        HtmlRunbook.render(report, false));
+  }
+
+  static String renderRunbook(Report report) {
+    return page(
+        report,
+        Html.when(RunbookWording.procedures(report).isEmpty(), p(RunbookWording.NOTHING)),
+        HtmlRunbook.render(report, true));
+  }
+
+  private static String page(Report report, DomContent... content) {
+    String search = Bundled.text("report/search.js");
+    String policy =
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-"
+            + sha256(search)
+            + "'";
+    DomContent page =
+        html(
+                head(
+                    meta().withCharset("utf-8"),
+                    meta().attr("http-equiv", "Content-Security-Policy").withContent(policy),
+                    meta().withName("viewport").withContent("width=device-width, initial-scale=1"),
+                    title(
+                        Wording.answer(report)
+                            + " · preflight · "
+                            + Wording.subject(report.plans())),
+                    link().withRel("icon").withHref("data:,"),
+                    style(
+                        rawHtml(
+                            Bundled.text("report/page.css")
+                                + Bundled.text("report/pictures.css")))),
+                body(verdict(report), main(content), script(rawHtml(search))))
+            .withLang("en");
+    try {
+      return "<!DOCTYPE html>\n" + page.render(FlatHtml.inMemory(ESCAPING)) + "\n";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static DomContent verdict(Report report) {
+    String tone =
+        switch (report.verdict()) {
+          case BLOCK -> "bad";
+          case WARN -> "doubt";
+          case PASS -> Wording.isComplete(report) ? "good" : "plain";
+        };
+    return header(
+            div(
+                span().withClass("sign").attr("aria-hidden", "true"),
+                div(
+                    p(b("preflight"), text(" · " + Wording.subject(report.plans())))
+                        .withClass("subject"),
+                    h1(Wording.answer(report)),
+                    p(Wording.tally(report)).withClass("tally"))))
+        .withClass(tone);
+  }
+
+  private static DomContent coverage(Report report) {
+    Set<String> unchecked = Set.copyOf(Wording.uncheckedRules(report));
+    List<String> checked =
+        Wording.across(report, PlanReport::checked).stream()
+            .distinct()
+            .filter(rule -> !unchecked.contains(rule))
+            .sorted()
+            .toList();
+    List<DomContent> gaps =
+        Html.map(
+            Wording.gaps(report),
+            gap ->
+                div(
+                        div(
+                                Html.badge("doubt", "not checked"),
+                                each(gap.rules(), rule -> code(rule)))
+                            .withClass("names"),
+                        p(gap.reason()))
+                    .withClass("row"));
+    List<DomContent> suppressed =
+        Html.map(
+            Wording.across(report, plan -> plan.suppressions().suppressed()),
+            one ->
+                div(
+                        div(
+                                Html.badge("plain", "suppressed"),
+                                code(one.finding().rule()),
+                                code(one.finding().address().text()))
+                            .withClass("names"),
+                        p(one.finding().message()),
+                        p(Wording.why(one)).withClass("soft"))
+                    .withClass("row"));
+    DomContent card =
+        div(
+                Html.firstFew(6, gaps, "missing input"),
+                Html.firstFew(3, suppressed, "suppressed finding"),
+                Html.firstFew(
+                    4,
+                    Html.map(Wording.remarks(report), remark -> p(remark).withClass("row soft")),
+                    "remark"),
+                details(
+                        summary(
+                            Phrases.count(checked.size(), "rule")
+                                + " ran with all that this plan called for"),
+                        div(each(checked, rule -> code(rule))).withClass("names"))
+                    .withClass("row"))
+            .withClass("card");
+    return Html.titled("coverage", "What was and was not checked", List.of(card));
+  }
+
+  private static String sha256(String text) {
+    try {
+      return Base64.getEncoder()
+          .encodeToString(
+              MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

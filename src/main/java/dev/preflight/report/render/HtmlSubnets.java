@@ -1,0 +1,113 @@
+package dev.preflight.report.render;
+
+import static j2html.TagCreator.div;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.h3;
+import static j2html.TagCreator.i;
+import static j2html.TagCreator.p;
+import static j2html.TagCreator.span;
+import static j2html.TagCreator.text;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import j2html.tags.DomContent;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A bar for each subnet, the tightest first: in use, needed, and left free or missing. */
+final class HtmlSubnets {
+  private static final int MOST_LISTED = 6;
+
+  private HtmlSubnets() {}
+
+  static List<DomContent> sections(Report report) {
+    List<SubnetUse> uses =
+        Wording.across(report, PlanReport::subnets).stream()
+            .filter(load -> !load.demands().isEmpty())
+            .map(SubnetUse::of)
+            .sorted(Comparator.comparing(SubnetUse::fit))
+            .toList();
+    if (uses.isEmpty()) {
+      return List.of();
+    }
+    DomContent card =
+        div(Html.firstFew(MOST_LISTED, Html.map(uses, HtmlSubnets::subnet), "subnet"))
+            .withClass("card");
+    return List.of(Html.titled("subnets", "Subnet addresses at the peak", List.of(card)));
+  }
+
+  private static DomContent subnet(SubnetUse use) {
+    SubnetLoad load = use.load();
+    String place =
+        Stream.of(load.zone(), load.cidr())
+            .flatMap(Optional::stream)
+            .collect(Collectors.joining(" · "));
+    return div(
+            div(h3(load.id()), badge(use.fit()), span(place).withClass("soft"))
+                .withClass("heading"),
+            load.room()
+                .known()
+                .map(room -> bar(use, room))
+                .orElse(
+                    p("Needs "
+                            + Phrases.count(use.peak().addresses(), "address")
+                            + "; how many are free is not known.")
+                        .withClass("soft")))
+        .withClass("row subnet");
+  }
+
+  private static DomContent badge(SubnetUse.Fit fit) {
+    return switch (fit) {
+      case SHORT -> Html.badge("bad", "too full");
+      case TIGHT -> Html.badge("doubt", "may run out");
+      case UNPROVEN -> Html.badge("plain", "not proved");
+      case FITS -> Html.badge("good", "fits");
+    };
+  }
+
+  private static DomContent bar(SubnetUse use, SubnetLoad.Room room) {
+    long used = Math.max(0, room.usable() - room.free());
+    long needed = use.peak().addresses();
+    long missing = Math.max(0, needed - room.free());
+    long left = Math.max(0, room.free() - needed);
+    long whole = used + needed + left;
+    String atMost = room.measured() ? "" : "at most ";
+    return each(
+        div(
+                part("used", used, whole),
+                part("needed", needed - missing, whole),
+                part("missing", missing, whole),
+                part("left", left, whole))
+            .withClass("bar")
+            .attr("aria-hidden", "true"),
+        p(
+                key("used", (room.measured() ? "" : "at least ") + used + " in use"),
+                key("needed", needed + " needed, " + atMost + room.free() + " free"),
+                missing > 0
+                    ? key("missing", missing + " short")
+                    : key("left", atMost + left + " to spare"))
+            .withClass("legend"),
+        Html.when(
+            use.peak().blocks() > 0,
+            p("Prefixes need "
+                    + Phrases.count(use.peak().blocks(), "whole /28 block")
+                    + "; free: "
+                    + room.freeBlocks().known().map(String::valueOf).orElse("not known")
+                    + ".")
+                .withClass("soft")));
+  }
+
+  private static DomContent part(String kind, long addresses, long whole) {
+    return Html.when(
+        addresses > 0, i().withClass(kind).withStyle(Html.percent("width", addresses, whole)));
+  }
+
+  private static DomContent key(String kind, String label) {
+    return span(i().withClass(kind), text(label));
+  }
+}

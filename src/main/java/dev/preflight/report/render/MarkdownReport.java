@@ -1,0 +1,189 @@
+package dev.preflight.report.render;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.report.ClusterSummary;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
+import dev.preflight.report.Suppressions;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The pull request comment. When it would pass GitHub's limit, findings lose their detail before
+ * any is left out, and blockers are the last to go.
+ */
+final class MarkdownReport {
+  /** GitHub takes 65,536 characters. The rest is for headings and for the Action's footer. */
+  private static final int MOST_BYTES = 62_000;
+
+  private static final int LONGEST_TEXT = 700;
+  private static final int MOST_EVIDENCE = 12;
+  private static final int MOST_OPEN_CLUSTERS = 2;
+
+  private final Report report;
+  private final Allowance room = new Allowance(MOST_BYTES);
+  private final List<String> blocks = new ArrayList<>();
+
+  MarkdownReport(Report report) {
+    this.report = report;
+  }
+
+  String render() {
+    List<Reported> blockers = findings(Severity.BLOCKER);
+    List<Reported> warnings = findings(Severity.WARNING);
+    List<Reported> notes = findings(Severity.NOTE);
+    List<Wording.Gap> gaps = Wording.gaps(report);
+    List<String> remarks = Wording.remarks(report);
+    List<Suppressions.Suppressed> suppressed =
+        Wording.across(report, plan -> plan.suppressions().suppressed());
+    List<ClusterSummary> clusters =
+        Wording.across(report, PlanReport::clusters).stream()
+            .filter(cluster -> !cluster.groups().isEmpty())
+            .toList();
+
+    // In the order of their claim to room, which is not the order on the page.
+    List<String> subject =
+        room.take(List.of(Wording.subject(report.plans())), MarkdownReport::text);
+    List<String> blockerText = room.take(blockers, this::brief);
+    List<String> gapText = room.take(gaps, MarkdownReport::gap);
+    List<String> warningText = room.take(warnings, this::brief);
+    room.expand(blockerText, blockers, this::full);
+    room.expand(warningText, warnings, this::full);
+    List<String> remarkText = room.take(remarks, remark -> "> " + text(remark));
+    List<String> clusterText = room.take(clusters, MarkdownReport::table);
+    List<String> noteText = room.take(notes, this::full);
+    List<String> suppressedText = room.take(suppressed, MarkdownReport::suppressed);
+
+    blocks.add("## " + verdictMark() + " preflight: " + Wording.answer(report));
+    blocks.add("**" + Wording.tally(report) + "** · " + String.join("", subject));
+    list(blockerText, blockers.size(), "blocker");
+    list(warningText, warnings.size(), "warning");
+    if (clusters.size() > MOST_OPEN_CLUSTERS) {
+      fold(clusterText, clusters.size(), "cluster");
+    } else {
+      list(clusterText, clusters.size(), "cluster");
+    }
+    if (!gaps.isEmpty()) {
+      blocks.add("#### Not checked");
+      list(gapText, gaps.size(), "missing input");
+    }
+    list(remarkText, remarks.size(), "remark");
+    fold(noteText, notes.size(), "note");
+    fold(suppressedText, suppressed.size(), "suppressed finding");
+    return String.join("\n\n", blocks) + "\n";
+  }
+
+  private List<Reported> findings(Severity severity) {
+    return report.findings().stream()
+        .filter(reported -> reported.finding().severity() == severity)
+        .toList();
+  }
+
+  private void list(List<String> shown, int total, String noun) {
+    blocks.addAll(shown);
+    if (shown.size() < total) {
+      blocks.add(
+          "*"
+              + Phrases.count(total - shown.size(), noun)
+              + " left out to fit a comment; the HTML and JSON reports have everything.*");
+    }
+  }
+
+  private void fold(List<String> shown, int total, String noun) {
+    if (total > 0) {
+      blocks.add("<details><summary>" + Phrases.count(total, noun) + "</summary>");
+      list(shown, total, noun);
+      blocks.add("</details>");
+    }
+  }
+
+  private String brief(Reported reported) {
+    Finding finding = reported.finding();
+    return mark(finding.severity()) + " " + text(finding.message()) + " " + where(reported);
+  }
+
+  private String full(Reported reported) {
+    Finding finding = reported.finding();
+    List<String> parts = new ArrayList<>();
+    parts.add(
+        mark(finding.severity()) + " **" + text(finding.message()) + "**<br>" + where(reported));
+    List<String> facts = new ArrayList<>(finding.evidence().stream().limit(MOST_EVIDENCE).toList());
+    if (facts.size() < finding.evidence().size()) {
+      facts.add("and " + Phrases.count(finding.evidence().size() - facts.size(), "more line"));
+    }
+    if (!finding.workloads().isEmpty()) {
+      facts.add("Workloads: " + Phrases.list(finding.workloads()));
+    }
+    List<String> items = new ArrayList<>(facts.stream().map(fact -> "- " + text(fact)).toList());
+    reported
+        .location()
+        .ifPresent(
+            location ->
+                items.add(
+                    0,
+                    "- " + code(reported.sourceDir() + location) + ": " + code(location.text())));
+    if (!finding.fix().isEmpty()) {
+      items.add("- **Fix:** " + text(finding.fix()));
+    }
+    parts.addAll(items);
+    return String.join("\n", parts);
+  }
+
+  private String where(Reported reported) {
+    String plan = report.plans().size() > 1 ? " in " + code(reported.plan()) : "";
+    return code(reported.finding().rule())
+        + " · "
+        + code(reported.finding().address().text())
+        + plan;
+  }
+
+  private static String table(ClusterSummary cluster) {
+    List<List<String>> rows = new ArrayList<>(List.of(Wording.groupHeadings()));
+    cluster.groups().forEach(group -> rows.add(Wording.row(group)));
+    return "#### " + text(Wording.title(cluster)) + "\n\n" + Markdown.table(rows);
+  }
+
+  private static String gap(Wording.Gap gap) {
+    return "- "
+        + gap.rules().stream().map(MarkdownReport::code).collect(Collectors.joining(", "))
+        + ": "
+        + text(gap.reason());
+  }
+
+  private static String suppressed(Suppressions.Suppressed one) {
+    return "- "
+        + code(one.finding().rule())
+        + " · "
+        + code(one.finding().address().text())
+        + ": "
+        + text(Wording.why(one));
+  }
+
+  private String verdictMark() {
+    return switch (report.verdict()) {
+      case BLOCK -> mark(Severity.BLOCKER);
+      case WARN -> mark(Severity.WARNING);
+      case PASS -> Wording.isComplete(report) ? "✅" : "❔";
+    };
+  }
+
+  private static String mark(Severity severity) {
+    return switch (severity) {
+      case BLOCKER -> "🛑";
+      case WARNING -> "⚠️";
+      case NOTE -> "ℹ️";
+    };
+  }
+
+  private static String text(String text) {
+    return Markdown.text(Escape.shorten(text, LONGEST_TEXT));
+  }
+
+  private static String code(String text) {
+    return Markdown.code(Escape.shorten(text, LONGEST_TEXT));
+  }
+}

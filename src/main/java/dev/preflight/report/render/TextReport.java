@@ -1,0 +1,153 @@
+package dev.preflight.report.render;
+
+import dev.preflight.model.Phrases;
+import dev.preflight.report.ClusterSummary;
+import dev.preflight.report.GroupSummary;
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
+import dev.preflight.report.Suppressions;
+import dev.preflight.report.render.Screen.Ink;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The terminal report. The verdict comes last, where the eye lands. */
+final class TextReport {
+  private static final int MOST_CLUSTERS = 10;
+  private static final int INDENT = 4;
+
+  private final Report report;
+  private final Screen screen;
+
+  TextReport(Report report, Terminal terminal) {
+    this.report = report;
+    this.screen = new Screen(terminal);
+  }
+
+  String render() {
+    for (PlanReport plan : report.plans()) {
+      String name = report.plans().size() > 1 ? plan.name() + " · " : "";
+      screen.line(0, Ink.BOLD, "preflight · " + name + Wording.subject(List.of(plan))).gap();
+      clusters(plan.clusters());
+      plan.findings().forEach(this::finding);
+    }
+    suppressed();
+    gaps();
+    for (String remark : Wording.remarks(report)) {
+      screen.line(0, Ink.DIM, remark).gap();
+    }
+    return screen
+        .line(
+            0, verdictInk(), Wording.answer(report) + ". ", Ink.PLAIN, Wording.tally(report) + ".")
+        .toString();
+  }
+
+  private void clusters(List<ClusterSummary> clusters) {
+    for (ClusterSummary cluster : clusters.stream().limit(MOST_CLUSTERS).toList()) {
+      if (clusters.size() > 1) {
+        screen.line(0, Ink.BOLD, Wording.title(cluster));
+      }
+      List<GroupSummary> groups = cluster.groups();
+      if (!groups.isEmpty()) {
+        List<List<String>> rows = new ArrayList<>(List.of(Wording.groupHeadings()));
+        groups.forEach(group -> rows.add(Wording.row(group)));
+        screen.table(
+            0,
+            rows,
+            i -> groups.get(i).kind() == GroupSummary.Kind.UNTOUCHED ? Ink.DIM : Ink.PLAIN);
+      }
+      if (clusters.size() > 1 || !groups.isEmpty()) {
+        screen.gap();
+      }
+    }
+    if (clusters.size() > MOST_CLUSTERS) {
+      screen
+          .line(
+              0,
+              Ink.DIM,
+              Phrases.count(clusters.size() - MOST_CLUSTERS, "more cluster")
+                  + ": see --format html or json.")
+          .gap();
+    }
+  }
+
+  private void finding(Reported reported) {
+    Finding finding = reported.finding();
+    screen.line(
+        0,
+        ink(finding.severity()),
+        mark(finding.severity()) + " " + finding.rule() + "  ",
+        Ink.PLAIN,
+        finding.message());
+    screen.whole(INDENT, Ink.DIM, finding.address().text());
+    reported
+        .location()
+        .ifPresent(
+            location ->
+                screen.whole(
+                    INDENT, Ink.CYAN, reported.sourceDir() + location + " │ " + location.text()));
+    if (!finding.workloads().isEmpty()) {
+      screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, Phrases.list(finding.workloads()));
+    }
+    finding.evidence().forEach(line -> screen.line(INDENT, Ink.DIM, "· ", Ink.PLAIN, line));
+    if (!finding.fix().isEmpty()) {
+      screen.line(INDENT, Ink.GREEN, "fix: ", Ink.PLAIN, finding.fix());
+    }
+    screen.gap();
+  }
+
+  private void suppressed() {
+    List<Suppressions.Suppressed> all =
+        Wording.across(report, plan -> plan.suppressions().suppressed());
+    if (!all.isEmpty()) {
+      screen.line(0, Ink.BOLD, "Suppressed");
+      for (Suppressions.Suppressed one : all) {
+        screen.line(
+            2,
+            Ink.PLAIN,
+            one.finding().rule() + "  ",
+            Ink.DIM,
+            one.finding().address() + ": " + Wording.why(one));
+      }
+      screen.gap();
+    }
+  }
+
+  private void gaps() {
+    if (!Wording.isComplete(report)) {
+      screen.line(0, Ink.BOLD, "Not checked");
+      for (Wording.Gap gap : Wording.gaps(report)) {
+        screen
+            .line(0, Ink.YELLOW, "? ", Ink.PLAIN, String.join(", ", gap.rules()))
+            .line(INDENT, Ink.DIM, gap.reason());
+      }
+      screen.gap();
+    }
+  }
+
+  private Ink verdictInk() {
+    return switch (report.verdict()) {
+      case BLOCK -> Ink.RED;
+      case WARN -> Ink.YELLOW;
+      case PASS -> Wording.isComplete(report) ? Ink.GREEN : Ink.BOLD;
+    };
+  }
+
+  private static Ink ink(Severity severity) {
+    return switch (severity) {
+      case BLOCKER -> Ink.RED;
+      case WARNING -> Ink.YELLOW;
+      case NOTE -> Ink.CYAN;
+    };
+  }
+
+  private static String mark(Severity severity) {
+    return switch (severity) {
+      case BLOCKER -> "✗";
+      case WARNING -> "!";
+      case NOTE -> "i";
+    };
+  }
+}
