@@ -8,7 +8,10 @@ import dev.preflight.rules.eks.access.AccessRules;
 import dev.preflight.rules.eks.identity.IdentityRules;
 import dev.preflight.rules.eks.network.NetworkRules;
 import dev.preflight.rules.eks.upgrade.UpgradeRules;
+import dev.preflight.rules.inputs.InputRules;
 import dev.preflight.rules.kubeadm.KubeadmRules;
+import dev.preflight.rules.nodes.NodeRules;
+import dev.preflight.rules.versions.VersionRules;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -18,6 +21,9 @@ public final class Catalogue {
 
   public static List<Rule> rules() {
     return Stream.of(
+            InputRules.all(),
+            NodeRules.all(),
+            VersionRules.all(),
             DrainRules.all(),
             CapacityRules.all(),
             IdentityRules.all(),

@@ -1,0 +1,87 @@
+package dev.preflight.rules.inputs;
+
+import dev.preflight.model.Cluster;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+final class PlanPartial implements Rule {
+  @Override
+  public String id() {
+    return "plan-partial";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Plan plan = scene.plan();
+    // OpenTofu does not flag a targeted plan, but it too leaves resources out of the changes.
+    List<Address> missing =
+        Stream.concat(
+                plan.header().deferred().stream(),
+                plan.resources().stream()
+                    .filter(resource -> !resource.data() && resource.action() == Action.UNPLANNED)
+                    .map(Resource::address))
+            .distinct()
+            .toList();
+    if (plan.header().complete() && missing.isEmpty()) {
+      return List.of();
+    }
+    Set<Address> left = Set.copyOf(missing);
+    return scene.model().clusters().stream()
+        .<Outcome>flatMap(
+            cluster ->
+                changedPart(cluster, plan)
+                    .map(address -> finding(address, cluster, missing, left))
+                    .stream())
+        .toList();
+  }
+
+  private static Optional<Address> changedPart(Cluster cluster, Plan plan) {
+    return Stream.concat(
+            cluster.address().stream(), cluster.groups().stream().map(NodeGroup::address))
+        .filter(
+            address ->
+                plan.header().deferred().contains(address)
+                    || plan.at(address).filter(resource -> resource.action().changes()).isPresent())
+        .findFirst();
+  }
+
+  private Finding finding(
+      Address address, Cluster cluster, List<Address> missing, Set<Address> left) {
+    List<String> evidence = new ArrayList<>();
+    for (NodeGroup group : cluster.groups()) {
+      if (left.contains(group.address()) && !group.isTouched()) {
+        evidence.add(
+            group.address()
+                + " is outside this plan"
+                + group.versionAfter().map(version -> ", and stays on " + version).orElse("")
+                + ".");
+      }
+    }
+    if (!missing.isEmpty()) {
+      evidence.add("Not planned: " + Phrases.list(missing) + ".");
+    }
+    return Finding.of(
+            this,
+            Severity.WARNING,
+            address,
+            "This plan is targeted or deferred, so it shows only part of what changes around "
+                + Phrases.quoted(cluster.name())
+                + ".")
+        .withEvidence(evidence)
+        .withFix("check the full plan too, before this apply or the one that follows it");
+  }
+}

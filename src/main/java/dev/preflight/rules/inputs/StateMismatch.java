@@ -1,0 +1,91 @@
+package dev.preflight.rules.inputs;
+
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+
+final class StateMismatch implements Rule {
+  @Override
+  public String id() {
+    return "state-mismatch";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Model model = scene.model();
+    List<Cluster> withoutState =
+        model.clusters().stream()
+            .filter(cluster -> cluster.state().whyUnavailable().isPresent())
+            .toList();
+    if (withoutState.isEmpty()
+        || scene.plan().resources().stream().noneMatch(resource -> resource.action().changes())) {
+      return List.of();
+    }
+    Cluster expected =
+        withoutState.stream().filter(Cluster::isTouched).findFirst().orElse(withoutState.get(0));
+    Address address =
+        expected
+            .address()
+            .or(() -> expected.groups().stream().map(NodeGroup::address).findFirst())
+            .orElseGet(
+                () ->
+                    scene.plan().resources().stream()
+                        .filter(resource -> resource.action().changes())
+                        .findFirst()
+                        .orElseThrow()
+                        .address());
+    return scene.facts().clusters().stream()
+        .filter(state -> !model.uses(state))
+        .<Outcome>map(state -> finding(state, expected, address))
+        .toList();
+  }
+
+  private Finding finding(ClusterState state, Cluster expected, Address address) {
+    List<String> evidence = new ArrayList<>();
+    state
+        .identity()
+        .server()
+        .ifPresent(server -> evidence.add("Its API server is " + server + "."));
+    List<String> groups =
+        expected.groups().stream()
+            .filter(group -> group.before().isPresent())
+            .map(NodeGroup::name)
+            .toList();
+    state
+        .nodes()
+        .known()
+        .filter(any -> !groups.isEmpty())
+        .ifPresent(
+            nodes ->
+                evidence.add(
+                    "It has "
+                        + Phrases.count(nodes.size(), "node")
+                        + ", and none can be shown to belong to "
+                        + Phrases.list(groups)
+                        + "."));
+    return Finding.of(
+            this,
+            Severity.WARNING,
+            address,
+            "The state from "
+                + state.origin()
+                + " is not that of "
+                + Phrases.quoted(expected.name())
+                + ", so it is not used.")
+        .withEvidence(evidence)
+        .withFix(
+            "save the state again from the context of "
+                + expected.name()
+                + ", or name that context with --context");
+  }
+}

@@ -1,0 +1,109 @@
+package dev.preflight.rules.nodes;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+final class ClusterDestroyed implements Rule {
+  @Override
+  public String id() {
+    return "cluster-destroyed";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    List<Cluster> clusters = scene.model().clusters();
+    return clusters.stream()
+        .filter(cluster -> cluster.action().destroys() && cluster.address().isPresent())
+        .<Outcome>map(cluster -> finding(cluster, clusters))
+        .toList();
+  }
+
+  private Finding finding(Cluster cluster, List<Cluster> all) {
+    Address address = cluster.address().orElseThrow();
+    boolean replaced = cluster.action().replaces();
+    String message =
+        "Cluster "
+            + Phrases.quoted(cluster.name())
+            + " is "
+            + (replaced ? "replaced by an empty one" : "deleted")
+            + ", and everything that runs in it is lost: "
+            + Cause.summary(cluster.destruction())
+            + ".";
+    Optional<Address> namesake =
+        all.stream()
+            .filter(other -> other.action() == Action.CREATE && other.name().equals(cluster.name()))
+            .flatMap(other -> other.address().stream())
+            .findFirst();
+    String fix =
+        namesake
+            .map(
+                successor ->
+                    "if it is the same cluster, keep it: moved { from = "
+                        + address
+                        + ", to = "
+                        + successor
+                        + " }")
+            .orElse(
+                replaced
+                    ? "undo that change, or build a second cluster beside this one and move the workloads"
+                    : "if this is meant, suppress the finding; if not, check the workspace and the backend that were planned");
+    return Finding.of(this, Severity.BLOCKER, address, message)
+        .withRelated(namesake.stream().toList())
+        .withEvidence(evidence(cluster))
+        .withFix(fix)
+        .at(
+            cluster.destruction().stream()
+                .findFirst()
+                .map(Cause::setting)
+                .orElse(Setting.block(address)));
+  }
+
+  private static List<String> evidence(Cluster cluster) {
+    List<String> lines = new ArrayList<>();
+    cluster
+        .state()
+        .known()
+        .ifPresent(
+            state ->
+                state
+                    .pods()
+                    .known()
+                    .ifPresent(
+                        pods ->
+                            lines.add(
+                                "It runs "
+                                    + Phrases.count(
+                                        pods.stream().filter(pod -> !pod.finished()).count(), "pod")
+                                    + " now.")));
+    List<String> forgotten =
+        cluster.groups().stream()
+            .filter(
+                group ->
+                    !group.isTouched() && !cluster.address().equals(Optional.of(group.address())))
+            .map(group -> group.address().text())
+            .toList();
+    if (!forgotten.isEmpty()) {
+      lines.add(
+          "This plan neither deletes nor recreates "
+              + Phrases.list(forgotten)
+              + ", so the delete may be refused halfway through the apply.");
+    }
+    if (cluster.action().replaces()) {
+      lines.add(
+          "The new cluster has a new endpoint and a new token issuer: whatever trusts the old ones stops working.");
+    }
+    return lines;
+  }
+}

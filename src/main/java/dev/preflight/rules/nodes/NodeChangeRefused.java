@@ -1,0 +1,40 @@
+package dev.preflight.rules.nodes;
+
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Refusal;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+
+final class NodeChangeRefused implements Rule {
+  @Override
+  public String id() {
+    return "node-change-refused";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    return scene.model().clusters().stream()
+        .filter(cluster -> !cluster.action().destroys())
+        .flatMap(cluster -> cluster.groups().stream())
+        .<Outcome>flatMap(
+            group -> group.refusals().stream().map(refusal -> finding(group, refusal)))
+        .toList();
+  }
+
+  private Finding finding(NodeGroup group, Refusal refusal) {
+    return Finding.of(
+            this,
+            Severity.BLOCKER,
+            group.address(),
+            "The change to " + Phrases.quoted(group.name()) + " fails: " + refusal.reason() + ".")
+        .withRelated(refusal.related())
+        .withEvidence(refusal.evidence())
+        .withFix(refusal.fix())
+        .at(refusal.setting());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.preflight.rules.versions;
+
+import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Pin;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.GroupRule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * {@code node-version-pinned} and {@code node-ami-pinned}: one fact, held in place by two things.
+ */
+record LeftBehind(String id, Pin.Kind kind) implements GroupRule {
+
+  @Override
+  public Optional<Finding> check(Scene scene, Cluster cluster, NodeGroup group) {
+    return group
+        .pin()
+        .filter(pin -> pin.kind() == kind && cluster.leavesBehind(group))
+        .map(pin -> finding(cluster, group, pin));
+  }
+
+  private Finding finding(Cluster cluster, NodeGroup group, Pin pin) {
+    ControlPlane plane = cluster.controlPlane();
+    String stays =
+        group
+            .versionAfter()
+            .map(version -> (group.rises() ? "rises only to " : "stays on ") + version)
+            .orElse("keeps its image");
+    String message =
+        Phrases.quoted(group.name())
+            + " "
+            + stays
+            + " while the cluster "
+            + (plane.rises() ? "moves to " : "is on ")
+            + plane.after().orElseThrow()
+            + ": "
+            + pin.because()
+            + ".";
+    return Finding.of(this, Severity.WARNING, group.address(), message)
+        .withEvidence(
+            group.versionAfter().isPresent()
+                ? List.of()
+                : List.of("The inputs do not tell which Kubernetes version that image holds."))
+        .withFix(pin.fix())
+        .at(pin.setting());
+  }
+}

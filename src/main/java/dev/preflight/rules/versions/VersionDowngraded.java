@@ -1,0 +1,49 @@
+package dev.preflight.rules.versions;
+
+import dev.preflight.model.Cluster;
+import dev.preflight.model.Phrases;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.stream.Stream;
+
+final class VersionDowngraded implements Rule {
+  @Override
+  public String id() {
+    return "version-downgraded";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Stream<Finding> downgrades =
+        Move.in(scene).filter(move -> move.from().isAbove(move.to())).map(this::finding);
+    return Stream.<Outcome>concat(downgrades, Move.unknownIn(scene, this)).toList();
+  }
+
+  private Finding finding(Move move) {
+    Cluster cluster = move.cluster();
+    List<String> conditions = cluster.controlPlane().rollbackConditions();
+    boolean mayRollBack = !conditions.isEmpty() && move.from().minorsAbove(move.to()) == 1;
+    String message =
+        Phrases.quoted(cluster.name())
+            + " goes down from "
+            + move.from()
+            + " to "
+            + move.to()
+            + ", which "
+            + cluster.platform()
+            + (mayRollBack ? " accepts only as the rollback of a recent upgrade." : " refuses.");
+    return move.finding(this, mayRollBack ? Severity.WARNING : Severity.BLOCKER, message)
+        .withEvidence(
+            mayRollBack
+                ? conditions.stream().map(condition -> "Needed: " + condition + ".").toList()
+                : List.of())
+        .withFix(
+            "if the cluster was upgraded outside Terraform, set the version to \""
+                + move.from()
+                + "\"");
+  }
+}
