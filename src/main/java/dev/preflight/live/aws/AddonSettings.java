@@ -19,7 +19,8 @@ public final class AddonSettings {
   /** The prefix of the CNI's variables among the settings. */
   public static final String ENV = "env.";
 
-  private static final List<String> CNI_VARIABLES =
+  /** Those that decide how pods get their addresses. */
+  public static final List<String> CNI_VARIABLES =
       List.of(
           "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG",
           "AWS_VPC_K8S_CNI_EXTERNALSNAT",

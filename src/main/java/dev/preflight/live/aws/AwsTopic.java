@@ -82,7 +82,8 @@ public final class AwsTopic<T> {
 
   /**
    * By {@link #addonFor}. Asked with {@link #ALL} as the add-on, it brings those that are installed
-   * on the query's {@link #ADDONS} clusters.
+   * on the query's {@link #ADDONS} clusters; as the version, it is for those of its {@link
+   * #CLUSTER}s.
    */
   public static final AwsTopic<List<Eks.AddonVersion>> ADDON_VERSIONS =
       many("addonVersions", Eks.AddonVersion.class, Key.SCOPED);

@@ -27,7 +27,7 @@ final class ClusterReads {
     reading.answerEach(AwsTopic.IDENTITY_PROVIDERS, this::identityProviders);
   }
 
-  private Eks.Cluster cluster(String name) {
+  Eks.Cluster cluster(String name) {
     return Calls.call(
         "eks:DescribeCluster", () -> cluster(eks().describeCluster(r -> r.name(name)).cluster()));
   }

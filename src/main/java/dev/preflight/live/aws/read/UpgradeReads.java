@@ -39,6 +39,9 @@ final class UpgradeReads {
       if (name.startsWith("@")) {
         targets.add(name.substring(1));
         reading.put(AwsTopic.ADDON_VERSIONS, name, Fact.absent());
+      } else if (name.endsWith("@")) {
+        reading.put(AwsTopic.ADDON_VERSIONS, name, Fact.absent());
+        reading.asked(AwsTopic.CLUSTER).forEach(it -> reading.add(() -> readVersionsOn(it, name)));
       } else {
         reading.add(() -> readVersions(name));
       }
@@ -87,6 +90,12 @@ final class UpgradeReads {
             .flatMap(health -> health.issues().stream())
             .map(it -> ClusterReads.issue(it.codeAsString(), it.message(), it.resourceIds()))
             .toList());
+  }
+
+  private void readVersionsOn(String cluster, String addonAt) {
+    Reading.attempt(() -> new ClusterReads(reading).cluster(cluster))
+        .known()
+        .ifPresent(described -> readVersions(addonAt + described.version()));
   }
 
   private void readVersions(String addonFor) {

@@ -3,11 +3,19 @@ package dev.preflight.rules.eks.upgrade;
 import dev.preflight.rules.Rule;
 import java.util.List;
 
-/** The rules of this family. */
+/** What an EKS upgrade runs into: images, add-ons, APIs, support and EKS's own reports. */
 public final class UpgradeRules {
   private UpgradeRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(
+        new AddonIncompatible(),
+        new AddonRemoved(),
+        new AmiFamilyEnded(),
+        new ApiRemoved(),
+        new LaunchTemplatePending(),
+        new OidcIssuerConflict(),
+        new UpgradeInsight(),
+        new VersionSupport());
   }
 }

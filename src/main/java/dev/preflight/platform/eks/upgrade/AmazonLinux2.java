@@ -1,0 +1,96 @@
+package dev.preflight.platform.eks.upgrade;
+
+import dev.preflight.live.kube.CustomResources;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where a plan asks for an EKS image of Amazon Linux 2, of which 1.32 is the last. */
+public final class AmazonLinux2 {
+  public static final KubeVersion LAST = new KubeVersion(1, 32);
+
+  private static final Pattern PARAMETER =
+      Pattern.compile("/aws/service/eks/optimized-ami/([\\d.]+)/amazon-linux-2(?:-gpu|-arm64)?/");
+
+  /**
+   * A request for such an image.
+   *
+   * @param asked the AMI type or the SSM parameter
+   * @param successor what to ask for instead
+   */
+  public record Request(Setting setting, KubeVersion version, String asked, String successor) {}
+
+  private AmazonLinux2() {}
+
+  /** The managed groups that this apply makes or moves to another version. */
+  public static List<Request> byGroups(ClusterChange change) {
+    List<Request> requests = new ArrayList<>();
+    for (Resource group : change.eks().parts("aws_eks_node_group")) {
+      String type = group.after().get("ami_type").text().orElse("");
+      boolean created = group.action().creates();
+      if (type.startsWith("AL2_") && (created || group.changes("version"))) {
+        KubeVersion.of(group.after().get("version"))
+            .or(change::target)
+            .map(
+                version ->
+                    new Request(Setting.of(group, "ami_type"), version, type, successor(type)))
+            .ifPresent(requests::add);
+      }
+    }
+    return requests;
+  }
+
+  /** SSM lookups put off until apply, and launch templates that leave the lookup to EC2. */
+  public static List<Request> byParameters(Plan plan) {
+    List<Request> requests = new ArrayList<>();
+    for (Resource lookup : plan.ofType("data.aws_ssm_parameter")) {
+      if (lookup.action() == Action.READ) {
+        parameterIn(lookup, "name").ifPresent(requests::add);
+      }
+    }
+    for (Resource template : plan.ofType("aws_launch_template")) {
+      if (template.action().creates() || template.changes("image_id")) {
+        parameterIn(template, "image_id").ifPresent(requests::add);
+      }
+    }
+    return requests;
+  }
+
+  public static boolean isUsedBy(CustomResources.Ec2NodeClass nodeClass) {
+    return nodeClass.amiSelectorTerms().isEmpty()
+        ? nodeClass.amiFamily().equals(Optional.of("AL2"))
+        : nodeClass.amiSelectorTerms().stream()
+            .anyMatch(term -> term.alias().orElse("").startsWith("al2@"));
+  }
+
+  private static Optional<Request> parameterIn(Resource resource, String attribute) {
+    Matcher path = PARAMETER.matcher(resource.after().get(attribute).text().orElse(""));
+    if (!path.find()) {
+      return Optional.empty();
+    }
+    String successor = "a parameter under /aws/service/eks/optimized-ami/%s/amazon-linux-2023/";
+    return KubeVersion.parse(path.group(1))
+        .map(
+            version ->
+                new Request(
+                    Setting.of(resource, attribute),
+                    version,
+                    path.group(),
+                    successor.formatted(version)));
+  }
+
+  private static String successor(String amiType) {
+    return switch (amiType) {
+      case "AL2_ARM_64" -> "AL2023_ARM_64_STANDARD";
+      case "AL2_x86_64_GPU" -> "AL2023_x86_64_NVIDIA (or AL2023_x86_64_NEURON)";
+      default -> "AL2023_x86_64_STANDARD";
+    };
+  }
+}

@@ -1,0 +1,121 @@
+package dev.preflight.platform.eks.upgrade;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.aws.AwsFacts;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.kube.Controller;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Value;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.EksPlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** One EKS cluster as the plan, the model and AWS see it, for the checks around an upgrade. */
+public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
+
+  /** The clusters in which the plan changes something and which it does not destroy. */
+  public static List<ClusterChange> in(EksPlan plan, Model model, AwsFacts aws) {
+    List<ClusterChange> changes = new ArrayList<>();
+    for (Cluster cluster : model.clusters()) {
+      plan.cluster(cluster.key())
+          .filter(eks -> !cluster.action().destroys() && eks.changes())
+          .ifPresent(eks -> changes.add(new ClusterChange(eks, cluster, aws)));
+    }
+    return changes;
+  }
+
+  public Optional<KubeVersion> from() {
+    return model.controlPlane().before();
+  }
+
+  public Optional<KubeVersion> target() {
+    return model.controlPlane().after();
+  }
+
+  public boolean rises() {
+    return model.controlPlane().rises();
+  }
+
+  /** Whether the control plane changes its minor, up or down. */
+  public boolean moves() {
+    return model.controlPlane().minorsGained() != 0;
+  }
+
+  public boolean isNew() {
+    return !eks.existsBefore();
+  }
+
+  /** Whether the upgrade is the one that takes the cluster to this version or past it. */
+  public boolean reaches(KubeVersion version) {
+    return from().filter(version::isAbove).isPresent()
+        && target().filter(target -> !version.isAbove(target)).isPresent();
+  }
+
+  /** Only a cluster that {@link #moves} or {@link #isNew} is sure to have one in the plan. */
+  public Setting versionSetting() {
+    return Setting.of(eks.resource().orElseThrow(), "version");
+  }
+
+  /** The cluster's address if its version moves, since it is then a cause; else none. */
+  public List<Address> cause() {
+    return moves() ? List.of(versionSetting().address()) : List.of();
+  }
+
+  public String quotedName() {
+    return Phrases.quoted(eks.name());
+  }
+
+  public boolean leavesAtEndOfStandardSupport() {
+    return planned("upgrade_policy.support_type").text().equals(Optional.of("STANDARD"));
+  }
+
+  public boolean usesAutoMode() {
+    return planned("compute_config.enabled").isTrue();
+  }
+
+  private Value planned(String path) {
+    return eks.resource().map(cluster -> cluster.latest(path)).orElseGet(() -> eks.current(path));
+  }
+
+  /** The groups whose nodes are replaced a few at a time. */
+  public List<EksGroup> rollingGroups() {
+    Set<Address> rolling =
+        model.groups().stream()
+            .filter(group -> group.operation() instanceof Operation.Roll)
+            .map(NodeGroup::address)
+            .collect(Collectors.toSet());
+    return eks.groups().stream().filter(it -> rolling.contains(it.resource().address())).toList();
+  }
+
+  /** AWS's answer about this cluster. */
+  public <T> Fact<T> live(AwsTopic<T> topic) {
+    return isNew() ? Fact.absent() : aws.get(topic, eks.scope(), eks.name());
+  }
+
+  /** Asks AWS these topics about this cluster. */
+  public AwsQuery asking(AwsTopic<?>... topics) {
+    AwsQuery query = AwsQuery.in(eks.scope());
+    for (AwsTopic<?> topic : topics) {
+      query = isNew() ? query : query.with(topic, eks.name());
+    }
+    return query;
+  }
+
+  /** A DaemonSet or Deployment of kube-system. */
+  public Fact<Controller> systemWorkload(Controller.Kind kind, String name) {
+    return model.state().flatMap(state -> state.controllers().find(kind, "kube-system", name));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.preflight.platform.eks.upgrade;
+
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksCluster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A Kubernetes object that the plan manages through an alpha or beta API version. */
+public record PlannedObject(Resource resource, String apiVersion, String kind, Setting setting) {
+
+  /** The kubernetes provider's resource types that are tied to one version. */
+  private static final Map<String, List<String>> TYPED =
+      new TreeMap<>(
+          Map.of(
+              "kubernetes_cron_job", List.of("batch/v1beta1", "CronJob"),
+              "kubernetes_horizontal_pod_autoscaler_v2beta2",
+                  List.of("autoscaling/v2beta2", "HorizontalPodAutoscaler"),
+              "kubernetes_ingress", List.of("extensions/v1beta1", "Ingress"),
+              "kubernetes_pod_disruption_budget", List.of("policy/v1beta1", "PodDisruptionBudget"),
+              "kubernetes_pod_security_policy", List.of("policy/v1beta1", "PodSecurityPolicy"),
+              "kubernetes_pod_security_policy_v1beta1",
+                  List.of("policy/v1beta1", "PodSecurityPolicy")));
+
+  public static List<PlannedObject> in(Plan plan) {
+    List<PlannedObject> all = new ArrayList<>();
+    TYPED.forEach(
+        (type, api) -> {
+          for (Resource typed : plan.ofType(type)) {
+            all.add(
+                new PlannedObject(typed, api.get(0), api.get(1), Setting.block(typed.address())));
+          }
+        });
+    for (Resource raw : plan.ofType("kubernetes_manifest")) {
+      all.add(read(raw, "manifest.apiVersion", "manifest.kind", "manifest"));
+    }
+    for (Resource raw : plan.ofType("kubectl_manifest")) {
+      all.add(read(raw, "api_version", "kind", "yaml_body"));
+    }
+    return all.stream()
+        .filter(
+            object -> object.resource.existsAfter() && object.resource.action() != Action.FORGET)
+        .filter(object -> object.apiVersion.contains("beta") || object.apiVersion.contains("alpha"))
+        .toList();
+  }
+
+  private static PlannedObject read(Resource raw, String version, String kind, String attribute) {
+    return new PlannedObject(
+        raw,
+        raw.after().path(version).text().orElse(""),
+        raw.after().path(kind).text().orElse(""),
+        Setting.of(raw, attribute));
+  }
+
+  /** Whether its provider's {@code host} refers to this cluster, or to the module that holds it. */
+  public boolean isAddressedTo(EksCluster cluster, Plan plan) {
+    List<String> references =
+        plan.configuration().provider(resource.address()).path("host.references").texts();
+    return Stream.concat(cluster.resource().stream(), cluster.lookup().stream())
+        .map(found -> found.address().text())
+        .anyMatch(
+            address ->
+                references.stream()
+                    .anyMatch(name -> address.equals(name) || address.startsWith(name + ".")));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.PlannedAddon;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What runs on the cluster does not fit the target version, or EKS cannot take it over safely. */
+final class AddonIncompatible implements Rule {
+
+  @Override
+  public String id() {
+    return "addon-incompatible";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    List<AwsQuery> aws = new ArrayList<>();
+    List<ClusterQuery> clusters = new ArrayList<>();
+    for (ClusterChange change : Changes.in(planOnly)) {
+      aws.add(AddonVersions.query(change));
+      List<PlannedAddon> addons = PlannedAddon.of(change);
+      if (addons.stream().anyMatch(PlannedAddon::isCreated)) {
+        aws.add(change.asking(AwsTopic.ADDONS));
+      }
+      if (!change.isNew()
+          && (change.moves() || addons.stream().anyMatch(AddonTakeover::needsState))) {
+        clusters.add(change.eks().query());
+      }
+    }
+    return Needs.ofAws(aws).merge(Needs.ofClusters(clusters));
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    if (Changes.in(scene).isEmpty()) {
+      return List.of();
+    }
+    KubeProxyFit proxy = new KubeProxyFit(this, scene.plan());
+    AddonVersions versions = new AddonVersions(this, scene.plan());
+    AddonTakeover takeover = new AddonTakeover(this, scene.plan());
+    KarpenterFit karpenter = new KarpenterFit(this, scene);
+    return Changes.check(
+        scene,
+        change -> {
+          List<Outcome> outcomes = new ArrayList<>(proxy.check(change));
+          // kube-proxy's skew is the cause of its version not being offered: one finding is enough.
+          boolean proxyReported = outcomes.stream().anyMatch(AddonIncompatible::isBlocker);
+          outcomes.addAll(versions.check(change, proxyReported));
+          outcomes.addAll(takeover.check(change));
+          outcomes.addAll(karpenter.check(change));
+          return outcomes;
+        });
+  }
+
+  private static boolean isBlocker(Outcome outcome) {
+    return outcome instanceof Finding finding && finding.severity() == Severity.BLOCKER;
+  }
+}

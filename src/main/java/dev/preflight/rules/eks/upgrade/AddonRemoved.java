@@ -1,0 +1,63 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.model.Cause;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.PlannedAddon;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** An add-on that every pod relies on is uninstalled from a cluster that stays. */
+final class AddonRemoved implements Rule {
+  private static final Map<String, String> LOSSES =
+      Map.of(
+          PlannedAddon.CNI, "new pods get no address",
+          PlannedAddon.DNS, "pods cannot resolve names",
+          PlannedAddon.KUBE_PROXY, "Services stop following their pods");
+
+  @Override
+  public String id() {
+    return "addon-removed";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    return Changes.check(scene, this::check);
+  }
+
+  private List<Outcome> check(ClusterChange change) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (PlannedAddon addon : PlannedAddon.of(change)) {
+      String loss = LOSSES.get(addon.name());
+      if (loss != null && addon.isUninstalled() && !change.usesAutoMode() && !goesWhole(change)) {
+        outcomes.add(
+            Finding.of(
+                    this,
+                    Severity.WARNING,
+                    addon.address(),
+                    "Add-on %s is uninstalled from %s; until something takes its place, %s."
+                        .formatted(addon.name(), change.quotedName(), loss))
+                .withEvidence(
+                    Cause.summary(Cause.ofDestruction(addon.resource())),
+                    "preserve is not true in the state, so EKS deletes its pods")
+                .withFix(
+                    "To keep it running, apply preserve = true first. If only its address changed,"
+                        + " add a moved block."));
+      }
+    }
+    return outcomes;
+  }
+
+  /** A state that holds only parts of a cluster is being torn down. */
+  private static boolean goesWhole(ClusterChange change) {
+    return change.eks().resource().isEmpty()
+        && !change.eks().groups().isEmpty()
+        && change.eks().parts().stream().noneMatch(Resource::existsAfter);
+  }
+}

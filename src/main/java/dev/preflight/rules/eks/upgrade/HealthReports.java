@@ -1,0 +1,129 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.PlannedAddon;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The health that EKS reports for a cluster, the groups that roll and the add-ons at stake. */
+final class HealthReports {
+  private final Rule rule;
+  private final String what;
+
+  HealthReports(Rule rule, String what) {
+    this.rule = rule;
+    this.what = what;
+  }
+
+  static AwsQuery query(ClusterChange change) {
+    return change.asking(topics(change).toArray(AwsTopic<?>[]::new));
+  }
+
+  private static List<AwsTopic<?>> topics(ClusterChange change) {
+    List<AwsTopic<?>> topics = new ArrayList<>();
+    if (change.moves()) {
+      topics.add(AwsTopic.CLUSTER);
+    }
+    if (change.moves() || !updatedAddons(change).isEmpty()) {
+      topics.add(AwsTopic.ADDONS);
+    }
+    if (!upgradedGroups(change).isEmpty()) {
+      topics.add(AwsTopic.NODEGROUPS);
+    }
+    return topics;
+  }
+
+  private static Map<String, Address> updatedAddons(ClusterChange change) {
+    Map<String, Address> byName = new HashMap<>();
+    PlannedAddon.of(change).stream()
+        .filter(addon -> addon.isReapplied() && !addon.isCreated())
+        .forEach(addon -> byName.put(addon.name(), addon.address()));
+    return byName;
+  }
+
+  private static Map<String, Address> upgradedGroups(ClusterChange change) {
+    Map<String, Address> byName = new HashMap<>();
+    for (EksGroup group : change.rollingGroups()) {
+      if (group.isManaged()) {
+        Resource resource = group.resource();
+        byName.put(resource.before().get("node_group_name").text().orElse(""), resource.address());
+      }
+    }
+    return byName;
+  }
+
+  List<Outcome> check(ClusterChange change) {
+    List<Outcome> outcomes = new ArrayList<>();
+    topics(change).forEach(topic -> outcomes.addAll(Changes.gap(rule, what, change.live(topic))));
+    if (change.moves()) {
+      Address address = change.versionSetting().address();
+      change
+          .live(AwsTopic.CLUSTER)
+          .known()
+          .flatMap(
+              live ->
+                  report(
+                      address,
+                      "cluster " + change.quotedName(),
+                      live.status(),
+                      live.healthIssues()))
+          .ifPresent(outcomes::add);
+    }
+    Map<String, Address> groups = upgradedGroups(change);
+    for (Eks.Nodegroup live : change.live(AwsTopic.NODEGROUPS).known().orElse(List.of())) {
+      String subject = "node group " + Phrases.quoted(live.name());
+      Optional.ofNullable(groups.get(live.name()))
+          .flatMap(address -> report(address, subject, live.status(), live.healthIssues()))
+          .ifPresent(outcomes::add);
+    }
+    Map<String, Address> addons = updatedAddons(change);
+    for (Eks.Addon live : change.live(AwsTopic.ADDONS).known().orElse(List.of())) {
+      Optional.ofNullable(addons.get(live.name()))
+          .or(() -> change.cause().stream().findFirst())
+          .flatMap(
+              address ->
+                  report(address, "add-on " + live.name(), live.status(), live.healthIssues()))
+          .ifPresent(outcomes::add);
+    }
+    return outcomes;
+  }
+
+  private Optional<Finding> report(
+      Address address, String subject, String status, List<Eks.HealthIssue> issues) {
+    if (status.equals("ACTIVE") && issues.isEmpty()) {
+      return Optional.empty();
+    }
+    String state =
+        issues.isEmpty()
+            ? status
+            : status + " with " + Phrases.count(issues.size(), "health issue");
+    return Optional.of(
+        Finding.of(
+                rule,
+                Severity.WARNING,
+                address,
+                "EKS reports %s as %s, before this apply begins.".formatted(subject, state))
+            .withEvidence(issues.stream().map(HealthReports::line).toList())
+            .withFix(issues.isEmpty() ? "Wait until it is ACTIVE." : "Clear the issues first."));
+  }
+
+  private static String line(Eks.HealthIssue issue) {
+    String about =
+        issue.resourceIds().isEmpty() ? "" : " (" + Phrases.list(issue.resourceIds()) + ")";
+    return issue.code() + ": " + issue.message() + about;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.live.Fact;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.Karpenter;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Optional;
+
+/** Karpenter's version against the oldest that supports the target. */
+final class KarpenterFit {
+  private final Rule rule;
+  private final List<Karpenter> planned;
+  private final boolean oneCluster;
+
+  KarpenterFit(Rule rule, Scene scene) {
+    this.rule = rule;
+    this.planned = Karpenter.planned(scene.plan());
+    this.oneCluster = scene.model().clusters().size() == 1;
+  }
+
+  List<Outcome> check(ClusterChange change) {
+    if (!change.rises()) {
+      return List.of();
+    }
+    KubeVersion target = change.target().orElseThrow();
+    Optional<String> minimum = Karpenter.minimumFor(target);
+    if (minimum.isEmpty()) {
+      return List.of();
+    }
+    Fact<Karpenter> found =
+        planned.stream()
+            .filter(one -> oneCluster || isBeside(one, change))
+            .findFirst()
+            .map(Fact::of)
+            .orElseGet(() -> change.model().state().flatMap(Karpenter::running));
+    return found
+        .known()
+        .map(karpenter -> compare(karpenter, minimum.get(), change))
+        .orElseGet(() -> Changes.gap(rule, "Karpenter's version", found));
+  }
+
+  private static boolean isBeside(Karpenter karpenter, ClusterChange change) {
+    String module = karpenter.release().orElseThrow().address().modulePrefix();
+    return !module.isEmpty() && change.versionSetting().address().text().startsWith(module);
+  }
+
+  private List<Outcome> compare(Karpenter karpenter, String minimum, ClusterChange change) {
+    Optional<Boolean> older = karpenter.isOlderThan(minimum);
+    if (older.isEmpty()) {
+      return List.of(
+          new NotChecked(
+              rule.id(),
+              "Karpenter's version is not a release number, or is not known until apply"));
+    }
+    if (!older.get()) {
+      return List.of();
+    }
+    KubeVersion target = change.target().orElseThrow();
+    Setting setting =
+        karpenter.release().map(it -> Setting.of(it, "version")).orElse(change.versionSetting());
+    return List.of(
+        Finding.of(
+                rule,
+                Severity.WARNING,
+                setting.address(),
+                "Karpenter %s does not support %s, and it is what replaces its nodes after the upgrade."
+                    .formatted(karpenter.version(), target))
+            .withRelated(change.cause())
+            .withWorkloads(karpenter.workloads())
+            .withEvidence("%s needs Karpenter %s or later".formatted(target, minimum))
+            .withFix("Upgrade Karpenter to " + minimum + " or later first.")
+            .at(setting));
+  }
+}

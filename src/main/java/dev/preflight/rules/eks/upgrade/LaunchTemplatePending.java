@@ -1,0 +1,56 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.Needs;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.TemplateBacklog;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+
+/** A roll takes along launch template versions that were made earlier and never rolled out. */
+final class LaunchTemplatePending implements Rule {
+
+  @Override
+  public String id() {
+    return "launch-template-pending";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    return Needs.ofAws(
+        Changes.in(planOnly).stream()
+            .flatMap(
+                change ->
+                    change.rollingGroups().stream().map(it -> TemplateBacklog.query(it, change)))
+            .toList());
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    return Changes.check(
+        scene,
+        change ->
+            change.rollingGroups().stream()
+                .flatMap(group -> TemplateBacklog.of(group, change).stream())
+                .<Outcome>map(backlog -> finding(backlog, change))
+                .toList());
+  }
+
+  private Finding finding(TemplateBacklog backlog, ClusterChange change) {
+    Fact<List<String>> differences = backlog.differences(change.aws());
+    return Finding.of(
+            this,
+            Severity.NOTE,
+            backlog.group().resource().address(),
+            "This roll also takes nodes from launch template version %s to %s, changes that the plan does not show."
+                .formatted(backlog.running(), backlog.reached()))
+        .withEvidence(differences.known().orElse(List.of()))
+        .withFix(
+            "Review them: aws ec2 describe-launch-template-versions --launch-template-id %s --versions %s %s"
+                .formatted(backlog.templateId(), backlog.running(), backlog.reached()));
+  }
+}

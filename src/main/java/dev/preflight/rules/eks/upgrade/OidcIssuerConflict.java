@@ -1,0 +1,118 @@
+package dev.preflight.rules.eks.upgrade;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
+import dev.preflight.platform.eks.upgrade.IdentityProvider;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** From 1.30 the API server refuses to authenticate users against its own token issuer. */
+final class OidcIssuerConflict implements Rule {
+  private static final KubeVersion FIRST = new KubeVersion(1, 30);
+  private static final String FIX =
+      "Remove this identity provider config, in an apply of its own before any upgrade. Keep the IAM"
+          + " OIDC provider: IRSA depends on it, and it plays no part in this.";
+
+  @Override
+  public String id() {
+    return "oidc-issuer-conflict";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    List<AwsQuery> queries = new ArrayList<>();
+    for (ClusterChange change : Changes.in(planOnly)) {
+      if (mayHoldOne(change)) {
+        queries.add(change.asking(AwsTopic.IDENTITY_PROVIDERS));
+      }
+      if (change.eks().issuer().isEmpty() && !atRisk(change).isEmpty()) {
+        queries.add(change.asking(AwsTopic.CLUSTER));
+      }
+    }
+    return Needs.ofAws(queries);
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    return Changes.check(scene, change -> check(change, scene.plan()));
+  }
+
+  private List<Outcome> check(ClusterChange change, Plan plan) {
+    Fact<Eks.Cluster> described = change.live(AwsTopic.CLUSTER);
+    Optional<String> issuer =
+        change.eks().issuer().or(() -> described.known().flatMap(Eks.Cluster::issuer));
+    List<Outcome> outcomes = new ArrayList<>();
+    for (IdentityProvider config : atRisk(change)) {
+      if (config.usesIssuerOf(change, issuer, plan)) {
+        outcomes.add(conflict(change, config.resource().address(), config.name(), issuer));
+      } else if (config.hasUnknownIssuer()) {
+        outcomes.add(
+            new NotChecked(
+                id(), "the issuer of " + config.resource() + " is not known until apply"));
+      } else if (issuer.isEmpty()) {
+        outcomes.addAll(Changes.gap(this, "the cluster's issuer", described));
+      }
+    }
+    if (mayHoldOne(change)) {
+      Fact<List<Eks.IdentityProviderConfig>> live = change.live(AwsTopic.IDENTITY_PROVIDERS);
+      outcomes.addAll(Changes.gap(this, "identity provider configs outside this plan", live));
+      for (Eks.IdentityProviderConfig config : live.known().orElse(List.of())) {
+        if (issuer.equals(Optional.of(config.issuerUrl()))) {
+          outcomes.add(
+              conflict(change, change.versionSetting().address(), config.name(), issuer)
+                  .withEvidence("the config is not in this plan")
+                  .at(change.versionSetting()));
+        }
+      }
+    }
+    return outcomes;
+  }
+
+  /** Terraform deletes a config before it updates the cluster, so one that goes does no harm. */
+  private static List<IdentityProvider> atRisk(ClusterChange change) {
+    if (change.target().filter(target -> !FIRST.isAbove(target)).isEmpty()) {
+      return List.of();
+    }
+    return IdentityProvider.of(change).stream()
+        .filter(config -> config.resource().existsAfter())
+        .filter(config -> change.rises() || config.resource().action().creates())
+        .toList();
+  }
+
+  /** A cluster takes one config, and none on its own issuer has been seen to get past 1.30. */
+  private static boolean mayHoldOne(ClusterChange change) {
+    return (change.reaches(FIRST) || change.reaches(FIRST.plus(1)))
+        && IdentityProvider.of(change).stream().noneMatch(it -> it.resource().existsBefore());
+  }
+
+  private Finding conflict(
+      ClusterChange change, Address address, String name, Optional<String> issuer) {
+    String refused = change.rises() ? "the upgrade to " : "to associate it on ";
+    return Finding.of(
+            this,
+            Severity.BLOCKER,
+            address,
+            "Identity provider config %s names the cluster's own issuer, so EKS refuses %s%s."
+                .formatted(Phrases.quoted(name), refused, change.target().orElseThrow()))
+        .withRelated(change.cause())
+        .withEvidence(
+            "issuer: " + issuer.orElse("the new cluster's"),
+            "from 1.30 an OIDC authenticator may not share the service account issuer")
+        .withFix(FIX);
+  }
+}

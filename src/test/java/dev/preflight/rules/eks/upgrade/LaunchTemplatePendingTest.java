@@ -1,0 +1,52 @@
+package dev.preflight.rules.eks.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Ec2;
+import dev.preflight.rules.Finding;
+import dev.preflight.testing.Case;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.Test;
+
+class LaunchTemplatePendingTest {
+  private static final String TEMPLATE =
+      "module.node_group[\"custom\"].aws_launch_template.this[0]";
+
+  private static Case rolled() {
+    return Case.of("eks/p-user-data-forced-roll");
+  }
+
+  private static Ec2.LaunchTemplateVersion version(long number, String image) {
+    return new Ec2.LaunchTemplateVersion(
+        number,
+        false,
+        Optional.of(image),
+        Optional.empty(),
+        OptionalInt.empty(),
+        List.of(),
+        Optional.of(image));
+  }
+
+  @Test
+  void aRollFromAnOlderVersionTakesTheOnesBetween() {
+    Case plan = rolled().before(TEMPLATE, "/latest_version", "3");
+    String id = plan.change(TEMPLATE).at("/before/id").asString();
+    Archive.with(
+        plan,
+        Archive.aws()
+            .put(AwsTopic.LAUNCH_TEMPLATE, id, List.of(version(1, "ami-1"), version(3, "ami-3"))));
+
+    Finding finding = plan.check(new LaunchTemplatePending()).only("launch-template-pending");
+
+    assertThat(finding.message()).contains("version 1 to 3");
+    assertThat(finding.evidence()).containsExactly("image ami-1 → ami-3", "user data differs");
+  }
+
+  @Test
+  void aRollFromTheLatestVersionHidesNothing() {
+    assertThat(rolled().check(new LaunchTemplatePending()).findings()).isEmpty();
+  }
+}

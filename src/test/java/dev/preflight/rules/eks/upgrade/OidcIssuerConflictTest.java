@@ -1,0 +1,74 @@
+package dev.preflight.rules.eks.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OidcIssuerConflictTest {
+  private static final String RULE = "oidc-issuer-conflict";
+  private static final String CONFIG = "aws_eks_identity_provider_config.self";
+  private static final String CLUSTER = "aws_eks_cluster.main";
+
+  private static Case ownIssuer() {
+    return Case.of("eks/k1-identity-provider-own-issuer");
+  }
+
+  private static Checked check(Case plan) {
+    return plan.check(new OidcIssuerConflict());
+  }
+
+  @Test
+  void theClustersOwnIssuerBlocks130AndTheIamProviderIsToStay() {
+    Finding finding = check(ownIssuer()).only(RULE);
+
+    assertThat(finding.address().text()).isEqualTo(CONFIG);
+    assertThat(finding.related()).containsExactly(new Address(CLUSTER));
+    assertThat(finding.fix()).contains("Keep the IAM OIDC provider");
+  }
+
+  @Test
+  void anExternalIssuerIsFine() {
+    Checked checked =
+        check(ownIssuer().standing(CONFIG, "/oidc/0/issuer_url", "\"https://sso.example.com\""));
+
+    assertThat(checked.findings()).isEmpty();
+    assertThat(checked.notChecked()).isEmpty();
+  }
+
+  @Test
+  void anEarlierVersionOrAConfigDeletedInTheSameApplyIsFine() {
+    Case earlier =
+        ownIssuer().before(CLUSTER, "/version", "\"1.28\"").after(CLUSTER, "/version", "\"1.29\"");
+
+    assertThat(check(earlier).findings()).isEmpty();
+    assertThat(check(ownIssuer().actions(CONFIG, "delete")).findings()).isEmpty();
+  }
+
+  @Test
+  void associatingItAgainAfterTheUpgradeBlocks() {
+    Case plan = ownIssuer().standing(CLUSTER, "/version", "\"1.31\"").actions(CONFIG, "create");
+
+    assertThat(check(plan).only(RULE).message()).contains("associate it on 1.31");
+  }
+
+  @Test
+  void aConfigOfAnotherStateIsFoundLive() {
+    Case plan = Archive.going("1.29", "1.30");
+    String issuer = plan.change(CLUSTER).at("/before/identity/0/oidc/0/issuer").asString();
+    assertThat(check(plan).unchecked()).containsExactly(RULE);
+
+    Archive.with(
+        plan,
+        Archive.knowing(
+            AwsTopic.IDENTITY_PROVIDERS, List.of(new Eks.IdentityProviderConfig("sts", issuer))));
+
+    assertThat(check(plan).only(RULE).address().text()).isEqualTo(CLUSTER);
+  }
+}
