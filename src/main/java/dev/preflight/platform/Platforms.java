@@ -4,12 +4,13 @@ import dev.preflight.live.Facts;
 import dev.preflight.live.Needs;
 import dev.preflight.model.Model;
 import dev.preflight.plan.Plan;
+import dev.preflight.platform.aks.AksPlatform;
 import dev.preflight.platform.eks.EksPlatform;
 import java.util.List;
 
 /** Every platform. A new one is a sub-package and a line here. */
 public final class Platforms {
-  private static final List<Platform> ALL = List.of(new EksPlatform());
+  private static final List<Platform> ALL = List.of(new AksPlatform(), new EksPlatform());
 
   private Platforms() {}
 

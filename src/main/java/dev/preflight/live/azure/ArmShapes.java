@@ -25,6 +25,24 @@ public final class ArmShapes {
         : Optional.empty();
   }
 
+  /** Empty if this is no cluster. */
+  public static Optional<ClusterProfile> profile(Value cluster) {
+    Value properties = cluster.get("properties");
+    Value network = properties.get("networkProfile");
+    return cluster
+        .get("location")
+        .text()
+        .map(
+            location ->
+                new ClusterProfile(
+                    location,
+                    properties.get("currentKubernetesVersion").text(),
+                    properties.get("nodeResourceGroup").text(),
+                    network.get("networkPlugin").text(),
+                    network.get("networkPluginMode").text(),
+                    network.get("podCidr").text()));
+  }
+
   public static List<AgentPool> pools(List<Value> pools) {
     return pools.stream()
         .flatMap(it -> it.get("name").text().map(name -> pool(name, it.get("properties"))).stream())

@@ -34,6 +34,7 @@ public final class AzureCliOutput {
             Map.of(),
             Map.of(),
             Map.of(),
+            Map.of(),
             "the state files do not hold it; `preflight snapshot` saves it"));
   }
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * case of ids, so every key is in lower case.
  *
  * @param subnetsByNetwork by virtual network id
- * @param poolsByCluster by cluster id, as are the next two
+ * @param profilesByCluster by cluster id, as are the next three
  * @param upgradesByCluster the versions that the control plane may move to
  * @param windowsByCluster the names of its maintenance configurations
  * @param quotasByRegion by {@link Region#key}, as is the next
@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  */
 public record AzureFacts(
     Map<String, Fact<List<SubnetUsage>>> subnetsByNetwork,
+    Map<String, Fact<ClusterProfile>> profilesByCluster,
     Map<String, Fact<List<AgentPool>>> poolsByCluster,
     Map<String, Fact<List<String>>> upgradesByCluster,
     Map<String, Fact<List<String>>> windowsByCluster,
@@ -28,7 +29,8 @@ public record AzureFacts(
     String whyUnread) {
 
   public static AzureFacts none(String reason) {
-    return new AzureFacts(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), reason);
+    return new AzureFacts(
+        Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), reason);
   }
 
   /** Nothing that the query asks for could be read, all for the same reason. */
@@ -36,6 +38,7 @@ public record AzureFacts(
     List<String> regions = query.regions().stream().map(Region::key).toList();
     return new AzureFacts(
         unavailable(query.networks(), reason),
+        unavailable(query.clusters(), reason),
         unavailable(query.clusters(), reason),
         unavailable(query.clusters(), reason),
         unavailable(query.clusters(), reason),
@@ -49,6 +52,10 @@ public record AzureFacts(
     return lookUp(subnetsByNetwork, ResourceIds.networkOf(subnetId).orElse(subnetId))
         .flatMap(
             subnets -> first(subnets.stream().filter(it -> it.id().equalsIgnoreCase(subnetId))));
+  }
+
+  public Fact<ClusterProfile> profile(String clusterId) {
+    return lookUp(profilesByCluster, clusterId);
   }
 
   public Fact<List<AgentPool>> pools(String clusterId) {
@@ -80,24 +87,30 @@ public record AzureFacts(
 
   /** One sentence for each thing that was asked for and could not be read. */
   public List<String> gaps() {
+    return all().flatMap(fact -> fact.whyUnavailable().stream()).distinct().sorted().toList();
+  }
+
+  public boolean anyKnown() {
+    return all().anyMatch(fact -> fact.known().isPresent());
+  }
+
+  private Stream<Fact<?>> all() {
     return Stream.<Map<String, ? extends Fact<?>>>of(
             subnetsByNetwork,
+            profilesByCluster,
             poolsByCluster,
             upgradesByCluster,
             windowsByCluster,
             quotasByRegion,
             vmSizesByRegion)
-        .flatMap(facts -> facts.values().stream())
-        .flatMap(fact -> fact.whyUnavailable().stream())
-        .distinct()
-        .sorted()
-        .toList();
+        .flatMap(facts -> facts.values().stream());
   }
 
   /** Both sets of facts. Where both have an answer, the other's wins. */
   public AzureFacts merge(AzureFacts other) {
     return new AzureFacts(
         union(subnetsByNetwork, other.subnetsByNetwork),
+        union(profilesByCluster, other.profilesByCluster),
         union(poolsByCluster, other.poolsByCluster),
         union(upgradesByCluster, other.upgradesByCluster),
         union(windowsByCluster, other.windowsByCluster),

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  * goes into a URL.
  *
  * @param networks ids of virtual networks, for the use of their subnets
- * @param clusters ids of clusters, for their pools, upgrade path and maintenance windows
+ * @param clusters ids of clusters, for their settings, pools, upgrade path and maintenance windows
  * @param regions for vCPU quotas
  * @param vmSizes the sizes to look up in those regions
  */

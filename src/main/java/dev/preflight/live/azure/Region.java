@@ -1,6 +1,7 @@
 package dev.preflight.live.azure;
 
 import java.util.Locale;
+import java.util.Optional;
 
 /** Where a quota applies: one subscription in one location. */
 public record Region(String subscription, String location) {
@@ -8,6 +9,11 @@ public record Region(String subscription, String location) {
   public Region {
     subscription = subscription.toLowerCase(Locale.ROOT);
     location = location.replace(" ", "").toLowerCase(Locale.ROOT);
+  }
+
+  public static Optional<Region> of(String resourceId, String location) {
+    return ResourceIds.nameOf(resourceId, "subscriptions")
+        .map(subscription -> new Region(subscription, location));
   }
 
   public String key() {

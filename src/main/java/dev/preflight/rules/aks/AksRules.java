@@ -3,11 +3,12 @@ package dev.preflight.rules.aks;
 import dev.preflight.rules.Rule;
 import java.util.List;
 
-/** The rules of this family. */
+/** The rules that only AKS needs. */
 public final class AksRules {
   private AksRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(
+        new AutoUpgradeUnscheduled(), new FederatedCredentialStranded(), new NodePoolRotated());
   }
 }

@@ -21,6 +21,10 @@ final class ArmPaths {
     return checked(networkId, NETWORK) + "/usages?api-version=2025-01-01";
   }
 
+  static String cluster(String clusterId) throws ReadFailure {
+    return checked(clusterId, CLUSTER) + AKS_VERSION;
+  }
+
   static String pools(String clusterId) throws ReadFailure {
     return checked(clusterId, CLUSTER) + "/agentPools" + AKS_VERSION;
   }

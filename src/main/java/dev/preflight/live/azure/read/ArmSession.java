@@ -4,9 +4,11 @@ import dev.preflight.live.Fact;
 import dev.preflight.live.azure.ArmShapes;
 import dev.preflight.live.azure.AzureFacts;
 import dev.preflight.live.azure.AzureQuery;
+import dev.preflight.live.azure.ClusterProfile;
 import dev.preflight.live.azure.Region;
 import dev.preflight.live.azure.ResourceIds;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,7 @@ final class ArmSession {
     try (Calls calls = new Calls(limit)) {
       var networks = new Batch<>(calls, query.networks(), ResourceIds::key);
       var clusters = new Batch<>(calls, query.clusters(), ResourceIds::key);
-      var regions = new Batch<>(calls, query.regions(), Region::key);
+      var started = clusters.start("settings", id -> profile(arm, id));
       var subnets =
           networks.start(
               "subnet usage", id -> ArmShapes.subnets(arm.list(ArmPaths.subnetUsage(id))));
@@ -37,6 +39,8 @@ final class ArmSession {
       var windows =
           clusters.start(
               "maintenance windows", id -> ArmShapes.names(arm.list(ArmPaths.windows(id))));
+      Map<String, Fact<ClusterProfile>> profiles = started.get();
+      var regions = new Batch<>(calls, regions(query, profiles), Region::key);
       var quotas =
           regions.start("vCPU quotas", in -> ArmShapes.quotas(arm.list(ArmPaths.quotas(in))));
       var sizes =
@@ -44,6 +48,7 @@ final class ArmSession {
               "VM sizes", in -> ArmShapes.vmSizes(arm.list(ArmPaths.vmSizes(in)), query.vmSizes()));
       return new AzureFacts(
           subnets.get(),
+          profiles,
           pools.get(),
           upgrades.get(),
           windows.get(),
@@ -51,6 +56,23 @@ final class ArmSession {
           sizes.get(),
           NOT_ASKED);
     }
+  }
+
+  /** A plan that holds only pools does not say where they run, but their cluster does. */
+  private static List<Region> regions(
+      AzureQuery query, Map<String, Fact<ClusterProfile>> profiles) {
+    List<Region> regions = new ArrayList<>(query.regions());
+    if (!query.vmSizes().isEmpty()) {
+      profiles.forEach(
+          (id, profile) ->
+              profile.known().flatMap(it -> Region.of(id, it.location())).ifPresent(regions::add));
+    }
+    return regions;
+  }
+
+  private static ClusterProfile profile(ArmClient arm, String clusterId) throws ReadFailure {
+    return ArmShapes.profile(arm.get(ArmPaths.cluster(clusterId)))
+        .orElseThrow(() -> new ReadFailure("Azure's answer is not a cluster"));
   }
 
   private static List<String> upgrades(ArmClient arm, String clusterId) throws ReadFailure {

@@ -71,8 +71,15 @@ class ArmSessionTest {
         .contains(new VmSize("Standard_E4s_v5", "standardESv5Family", 4, 32768));
     assertThat(facts.vmSize(REGION, "Standard_D4s_v5")).isEqualTo(Fact.absent());
     assertThat(arm.requests())
-        .hasSize(6)
+        .hasSize(7)
         .allMatch(it -> it.method().equals("GET") && it.authorization().equals("Bearer t0ken"));
+  }
+
+  @Test
+  void learnsTheRegionFromTheCluster() {
+    AzureFacts facts = read(new AzureQuery(List.of(), List.of(CLUSTER), List.of(), ALL.vmSizes()));
+
+    assertThat(facts.quota(REGION, Quota.REGIONAL).known()).isPresent();
   }
 
   @Test

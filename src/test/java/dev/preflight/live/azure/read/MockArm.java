@@ -70,6 +70,13 @@ public final class MockArm implements AutoCloseable {
 
   private void describeCluster() {
     serve(
+        CLUSTER,
+        """
+        {"location": "koreacentral", "properties": {"currentKubernetesVersion": "1.35.2",
+          "nodeResourceGroup": "MC_rg-shop-prod_aks-shop-prod_koreacentral",
+          "networkProfile": {"networkPlugin": "azure"}}}
+        """);
+    serve(
         CLUSTER + "/agentPools",
         """
         {"value": [

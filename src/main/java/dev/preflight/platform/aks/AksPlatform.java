@@ -1,0 +1,65 @@
+package dev.preflight.platform.aks;
+
+import dev.preflight.live.Facts;
+import dev.preflight.live.Needs;
+import dev.preflight.live.azure.AzureQuery;
+import dev.preflight.live.azure.ResourceIds;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.Model;
+import dev.preflight.plan.Plan;
+import dev.preflight.platform.Platform;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Azure Kubernetes Service, through the azurerm and azapi providers. */
+public final class AksPlatform implements Platform {
+
+  @Override
+  public Needs needs(Plan plan) {
+    Needs needs = Needs.NONE;
+    for (Survey survey : Survey.of(plan, Facts.none(""))) {
+      needs = needs.merge(needsOf(survey));
+    }
+    return needs;
+  }
+
+  @Override
+  public Model model(Plan plan, Facts facts) {
+    List<Survey> surveys = Survey.of(plan, facts);
+    if (surveys.isEmpty()) {
+      return Model.EMPTY;
+    }
+    List<PoolChange> changes = Survey.lastingPools(surveys);
+    return new Model(
+        surveys.stream().map(Survey::cluster).toList(),
+        new SubnetLoads(facts.azure(), changes).loads(changes),
+        QuotaLoads.of(facts.azure(), changes));
+  }
+
+  private static Needs needsOf(Survey survey) {
+    Site site = survey.site();
+    Cluster cluster = survey.cluster();
+    boolean touched =
+        cluster.isTouched() || survey.pools().stream().anyMatch(PoolChange::startsNodes);
+    if (!touched || cluster.action().destroys()) {
+      return Needs.NONE;
+    }
+    List<PoolSide> sides =
+        survey.pools().stream()
+            .filter(change -> change.group().isTouched() || change.startsNodes())
+            .flatMap(change -> Stream.of(change.before(), change.after()))
+            .toList();
+    AzureQuery azure =
+        new AzureQuery(
+            sides.stream()
+                .flatMap(side -> Stream.concat(side.subnet().stream(), side.podSubnet().stream()))
+                .flatMap(subnet -> ResourceIds.networkOf(subnet.id()).stream())
+                .distinct()
+                .toList(),
+            site.cluster().id().stream().toList(),
+            sides.isEmpty() ? List.of() : site.region().stream().toList(),
+            sides.stream().flatMap(side -> side.vmSize().stream()).distinct().toList());
+    return Needs.ofAzure(azure)
+        .merge(cluster.survives() ? Needs.ofClusters(List.of(site.cluster().query())) : Needs.NONE);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.preflight.platform.aks;
+
+import dev.preflight.plan.Value;
+import dev.preflight.platform.aks.view.AksCluster;
+import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Values;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Where a pool's pods get their addresses. */
+enum NetworkMode {
+  FLAT(30),
+  OVERLAY(250),
+  POD_SUBNET(110),
+  KUBENET(110),
+  /** The user brings a CNI, whose addresses AKS does not hand out. */
+  NONE(250),
+  UNKNOWN(30);
+
+  private final int defaultMaxPods;
+
+  NetworkMode(int defaultMaxPods) {
+    this.defaultMaxPods = defaultMaxPods;
+  }
+
+  int defaultMaxPods() {
+    return defaultMaxPods;
+  }
+
+  static NetworkMode of(Site site, boolean planned, boolean hasPodSubnet) {
+    if (hasPodSubnet) {
+      return POD_SUBNET;
+    }
+    AksCluster cluster = site.cluster();
+    Function<Field, Value> setting = planned ? cluster::after : cluster::before;
+    Optional<String> plugin = setting.apply(Field.PLUGIN).text();
+    if (plugin.isEmpty()) {
+      return site.profile()
+          .map(
+              it ->
+                  of(
+                      it.networkPlugin().orElse(""),
+                      it.networkPluginMode().filter("overlay"::equalsIgnoreCase).isPresent()))
+          .orElse(UNKNOWN);
+    }
+    // The data source has no mode, but under Azure CNI only an overlay has a pod range.
+    Value mode = setting.apply(Field.PLUGIN_MODE);
+    boolean overlay =
+        Values.is(mode, "overlay") || setting.apply(Field.POD_RANGE).text().isPresent();
+    return mode.isUnknown() && !overlay ? UNKNOWN : of(plugin.get(), overlay);
+  }
+
+  private static NetworkMode of(String plugin, boolean overlay) {
+    return switch (plugin.toLowerCase(Locale.ROOT)) {
+      case "azure" -> overlay ? OVERLAY : FLAT;
+      case "kubenet" -> KUBENET;
+      case "none" -> NONE;
+      default -> UNKNOWN;
+    };
+  }
+}

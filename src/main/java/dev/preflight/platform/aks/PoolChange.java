@@ -1,0 +1,167 @@
+package dev.preflight.platform.aks;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Refusal;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Value;
+import dev.preflight.platform.aks.view.AksPool;
+import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Settings;
+import dev.preflight.platform.aks.view.Subnet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A pool's two sides and its place in the model. */
+record PoolChange(PoolSide before, PoolSide after, NodeGroup group) {
+
+  static PoolChange of(Site site, Versions versions, Operations operations, AksPool pool) {
+    PoolSide before = new PoolSide(site, pool, false);
+    PoolSide after = new PoolSide(site, pool, true);
+    Operation intended = operations.of(pool);
+    List<Refusal> refusals = Refusals.of(site, pool, intended);
+    Optional<NodeShape> present =
+        pool.settings().existsBefore()
+            ? Optional.of(shape(before, versions.before(pool)))
+            : Optional.empty();
+    Optional<NodeShape> planned =
+        intended instanceof Operation.Remove
+            ? Optional.empty()
+            : Optional.of(shape(after, versions.after(pool)));
+    // A destroy-first replacement has lost its nodes by the time that the create is refused.
+    boolean cancelled =
+        !refusals.isEmpty() && pool.settings().action() != Action.DELETE_THEN_CREATE;
+    return new PoolChange(
+        before,
+        after,
+        new NodeGroup(
+            pool.resource().address(),
+            pool.name(),
+            present,
+            cancelled ? present : planned,
+            cancelled ? new Operation.Untouched() : intended,
+            site.nodesOf(pool),
+            cancelled ? Optional.empty() : versions.pin(pool),
+            refusals));
+  }
+
+  AksPool pool() {
+    return before.pool();
+  }
+
+  Site site() {
+    return before.site();
+  }
+
+  boolean startsNodes() {
+    return Peak.of(group, 0, 1).isPresent();
+  }
+
+  /** The line that decides how many nodes are started, within the pool's own resource. */
+  Setting setting() {
+    Field field = group.operation() instanceof Operation.Roll ? Field.MAX_SURGE : Field.COUNT;
+    return Stream.concat(
+            group.operation() instanceof Operation.Rotate rotate
+                ? rotate.causes().stream().map(Cause::setting)
+                : Stream.empty(),
+            Stream.of(pool().settings().setting(field)))
+        .filter(setting -> setting.address().equals(group.address()))
+        .findFirst()
+        .orElse(Setting.block(group.address()));
+  }
+
+  /**
+   * Pools of one stage may grow at the same time. The default pool is done before pool resources
+   * begin, and resources that take an azapi lock go one after another.
+   */
+  int stage() {
+    boolean reimagedTogether =
+        group.operation() instanceof Operation.Roll && !Rolls.ofCluster(site().cluster()).isEmpty();
+    if (reimagedTogether || !site().cluster().survives()) {
+      return 0;
+    }
+    if (group.operation() instanceof Operation.Roll
+        && !pool().resource().after().get("locks").isUnset()) {
+      return 2 + site().cluster().pools().indexOf(pool());
+    }
+    boolean temporary = group.operation() instanceof Operation.Disruptive;
+    return pool().inline()
+            && pool().isAzurerm()
+            && temporary
+            && pool().settings().action() == Action.UPDATE
+        ? 0
+        : 1;
+  }
+
+  /** Where a roll's number of surge nodes comes from. */
+  Optional<String> surgeOrigin() {
+    if (!(group.operation() instanceof Operation.Roll)) {
+      return Optional.empty();
+    }
+    String attribute = pool().settings().spelling(Field.MAX_SURGE);
+    String nodes = Phrases.count(group.nodeCount(), "node");
+    return Optional.of(
+        Rolls.maxSurge(site(), pool())
+            .map(
+                surge ->
+                    attribute
+                        + " is "
+                        + surge
+                        + (surge.endsWith("%") ? " of " + nodes + ", rounded up" : ""))
+            .orElse(attribute + " is not set, so 10% of " + nodes + " is assumed"));
+  }
+
+  /** What to change when there is room for only so many new nodes. */
+  String waysOut(int nodesThatFit, String elsewhere) {
+    Settings settings = pool().settings();
+    if (!(group.operation() instanceof Operation.Roll)) {
+      return (nodesThatFit > 0
+              ? "Start with at most " + Phrases.count(nodesThatFit, "node") + ", or use "
+              : "Use ")
+          + elsewhere
+          + " (`preflight runbook` compares the ways)";
+    }
+    if (nodesThatFit > 0) {
+      return "Set " + settings.spelling(Field.MAX_SURGE) + " = \"" + nodesThatFit + "\"";
+    }
+    return pool().isSystem()
+        ? "Scale a pool down first, since a system pool cannot roll without a surge node"
+        : "Replace "
+            + settings.spelling(Field.MAX_SURGE)
+            + " with "
+            + settings.spelling(Field.MAX_UNAVAILABLE)
+            + " = \"1\", which adds no node";
+  }
+
+  private static NodeShape shape(PoolSide side, Optional<KubeVersion> version) {
+    return new NodeShape(
+        side.name(),
+        version,
+        Optional.empty(),
+        side.vmSize().stream().toList(),
+        side.size(),
+        zones(side),
+        side.subnet().map(Subnet::id).stream().toList(),
+        NodeLabels.of(side.site(), side),
+        NodeCapacity.of(side));
+  }
+
+  /** The nodes of a pool that gives up its zones are labelled with a fault domain instead. */
+  private static List<String> zones(PoolSide side) {
+    Value zones = side.get(Field.ZONES);
+    if (zones.isUnset() && !side.pool().settings().before(Field.ZONES).isUnset()) {
+      return List.of("0");
+    }
+    return side.site()
+        .location()
+        .map(
+            location -> zones.texts().stream().sorted().map(zone -> location + "-" + zone).toList())
+        .orElse(List.of());
+  }
+}

@@ -1,0 +1,173 @@
+package dev.preflight.platform.aks;
+
+import dev.preflight.live.azure.AgentPool;
+import dev.preflight.live.azure.ClusterProfile;
+import dev.preflight.model.Cause;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Pin;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Value;
+import dev.preflight.platform.aks.view.AksPool;
+import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Settings;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The Kubernetes versions of a control plane and its pools. */
+final class Versions {
+  private static final Pattern WITH_PATCH = Pattern.compile("v?\\d+\\.\\d+\\.\\d+.*");
+
+  private final Site site;
+  private final ControlPlane controlPlane;
+
+  Versions(Site site) {
+    this.site = site;
+    Optional<KubeVersion> before = running().flatMap(KubeVersion::parse);
+    Optional<Settings> settings = site.cluster().settings();
+    Optional<KubeVersion> after =
+        settings
+            .filter(
+                it ->
+                    it.isWritten(Field.CLUSTER_VERSION)
+                        && !it.after(Field.CLUSTER_VERSION).isUnset())
+            .map(it -> KubeVersion.of(it.after(Field.CLUSTER_VERSION)))
+            .orElse(before);
+    controlPlane =
+        new ControlPlane(
+            before,
+            after,
+            settings
+                .map(it -> it.setting(Field.CLUSTER_VERSION))
+                .filter(it -> !it.address().block().startsWith("data.")),
+            before.isPresent()
+                && after.isPresent()
+                && UpgradePaths.maySkip(site, before.get(), after.get()),
+            List.of());
+  }
+
+  ControlPlane controlPlane() {
+    return controlPlane;
+  }
+
+  Optional<KubeVersion> before(AksPool pool) {
+    return running(pool).flatMap(KubeVersion::parse);
+  }
+
+  /** A new pool without a version of its own gets the control plane's. */
+  Optional<KubeVersion> after(AksPool pool) {
+    Settings settings = pool.settings();
+    Value planned = settings.after(Field.POOL_VERSION);
+    if (!settings.isWritten(Field.POOL_VERSION) || planned.isUnset()) {
+      return settings.action().creates() ? controlPlane.after() : before(pool);
+    }
+    return planned.isUnknown() && followsCluster(pool)
+        ? controlPlane.after()
+        : KubeVersion.of(planned);
+  }
+
+  /**
+   * Why the pool rolls, if its version does that. AKS ignores a bare minor that it already runs.
+   */
+  Optional<Cause> change(AksPool pool) {
+    Settings settings = pool.settings();
+    Value planned = settings.after(Field.POOL_VERSION);
+    if (!settings.changes(Field.POOL_VERSION) || planned.isUnset()) {
+      return Optional.empty();
+    }
+    boolean stays =
+        planned
+            .text()
+            .filter(target -> before(pool).equals(KubeVersion.parse(target)))
+            .filter(
+                target ->
+                    !WITH_PATCH.matcher(target).matches()
+                        || runningPatch(pool).equals(Optional.of(target)))
+            .isPresent();
+    return stays
+        ? Optional.empty()
+        : Optional.of(settings.cause(Cause.Kind.VERSION, Field.POOL_VERSION));
+  }
+
+  /**
+   * The cluster's version moves the control plane alone, so a pool stays unless it is told to go.
+   */
+  Optional<Pin> pin(AksPool pool) {
+    Settings settings = pool.settings();
+    Optional<KubeVersion> version = after(pool);
+    Optional<KubeVersion> target = controlPlane.after();
+    if (settings.action() == Action.UNPLANNED
+        || !settings.existsAfter()
+        || version.isEmpty()
+        || target.filter(it -> it.isAbove(version.get())).isEmpty()) {
+      return Optional.empty();
+    }
+    String attribute = settings.spelling(Field.POOL_VERSION);
+    String because =
+        site.omits(pool, Field.POOL_VERSION)
+            ? attribute + " is not set, and a pool does not follow its control plane"
+            : attribute + " is pinned to " + version.get();
+    return Optional.of(
+        new Pin(
+            Pin.Kind.VERSION,
+            because,
+            settings.setting(Field.POOL_VERSION),
+            "Set " + attribute + " = \"" + target.get() + "\"."));
+  }
+
+  private boolean followsCluster(AksPool pool) {
+    Setting setting = pool.settings().setting(Field.POOL_VERSION);
+    return site.omits(pool, Field.POOL_VERSION)
+        || site.plan().configuration().referencedBy(setting.address(), setting.path()).stream()
+            .anyMatch(it -> site.cluster().resource().equals(Optional.of(it)));
+  }
+
+  private Optional<String> running() {
+    Stream<String> planned =
+        site.cluster().settings().stream()
+            .flatMap(
+                it ->
+                    Stream.of(Field.RUNNING_VERSION, Field.CLUSTER_VERSION)
+                        .flatMap(field -> it.sightings(field).stream()))
+            .flatMap(value -> value.text().stream());
+    return newest(planned)
+        .or(() -> site.profile().flatMap(ClusterProfile::version))
+        .or(() -> site.state().known().flatMap(it -> it.identity().serverVersion()));
+  }
+
+  private Optional<String> running(AksPool pool) {
+    return newest(
+            pool.settings().sightings(Field.POOL_VERSION).stream()
+                .flatMap(it -> it.text().stream()))
+        .or(() -> observed(pool));
+  }
+
+  private Optional<String> observed(AksPool pool) {
+    return site.livePool(pool)
+        .flatMap(AgentPool::version)
+        .or(
+            () ->
+                site.nodesOf(pool).stream()
+                    .map(node -> node.kubeletVersion().replaceFirst("^v", ""))
+                    .filter(it -> !it.isEmpty())
+                    .findFirst());
+  }
+
+  /** A pool on a bare minor most likely got the same patch as its control plane. */
+  private Optional<String> runningPatch(AksPool pool) {
+    return observed(pool)
+        .or(() -> running(pool).filter(WITH_PATCH.asMatchPredicate()))
+        .or(this::running);
+  }
+
+  /** Versions only rise, so of several sightings the older ones are stale. */
+  private static Optional<String> newest(Stream<String> versions) {
+    return versions
+        .filter(it -> KubeVersion.parse(it).isPresent())
+        .max(Comparator.comparing(it -> KubeVersion.parse(it).orElseThrow()));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.preflight.platform.aks.view;
+
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * An AKS cluster and its parts, as plan resources.
+ *
+ * @param key the same as its {@code model.Cluster}'s
+ * @param id empty for a cluster yet to be made
+ * @param settings empty when the plan has only its pools
+ * @param windows its maintenance configurations that are resources of their own
+ */
+public record AksCluster(
+    String key,
+    String name,
+    Optional<String> id,
+    Optional<Settings> settings,
+    List<AksPool> pools,
+    List<Resource> windows) {
+
+  /** Empty when the cluster lives in another state. */
+  public Optional<Resource> resource() {
+    return settings.filter(Settings::isDeclared).map(it -> it.main().resource());
+  }
+
+  public Action action() {
+    return settings.map(Settings::action).orElse(Action.UNPLANNED);
+  }
+
+  public boolean survives() {
+    return !action().creates() && !action().destroys();
+  }
+
+  public Value before(Field field) {
+    return settings.map(it -> it.before(field)).orElse(Value.ABSENT);
+  }
+
+  public Value after(Field field) {
+    return settings.map(it -> it.after(field)).orElse(Value.ABSENT);
+  }
+
+  public boolean changes(Field field) {
+    return settings.filter(it -> it.changes(field)).isPresent();
+  }
+
+  public Optional<String> location() {
+    return settings.flatMap(it -> it.main().resource().latest("location").text());
+  }
+
+  /** Asks for its Kubernetes state. */
+  public ClusterQuery query() {
+    List<String> hosts =
+        Stream.of(Field.FQDN, Field.PRIVATE_FQDN)
+            .flatMap(it -> before(it).text().stream())
+            .toList();
+    return new ClusterQuery(key, name, hosts, Optional.empty(), Set.of());
+  }
+}

@@ -1,0 +1,131 @@
+package dev.preflight.platform.aks.view;
+
+import dev.preflight.live.azure.ResourceIds;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The subnets that a plan describes, and the way from a pool's attribute to one of them. */
+public final class Subnets {
+  private final Plan plan;
+  private final Map<String, Subnet> byId = new HashMap<>();
+  private final Map<Resource, Subnet> byResource = new HashMap<>();
+
+  public Subnets(Plan plan) {
+    this.plan = plan;
+    plan.ofType("azurerm_virtual_network").forEach(this::addInline);
+    for (Resource subnet : plan.ofType("data.azurerm_subnet", "azurerm_subnet")) {
+      add(subnet, subnet.before().get("address_prefixes"), subnet.latest("address_prefixes"));
+    }
+    for (Resource subnet : Azapi.resources(plan, "Microsoft.Network/virtualNetworks/subnets")) {
+      add(subnet, armRanges(subnet.before()), armRanges(subnet.after()));
+    }
+  }
+
+  public Optional<Subnet> before(AksPool pool, Field field) {
+    return pool.settings().before(field).text().map(this::withId);
+  }
+
+  /** Empty when none is set, or when it is unknown and cannot be traced to a resource. */
+  public Optional<Subnet> after(AksPool pool, Field field) {
+    Value planned = pool.settings().after(field);
+    if (!planned.isUnknown()) {
+      return planned.text().map(this::withId);
+    }
+    Setting setting = pool.settings().setting(field);
+    List<Resource> referenced =
+        plan.configuration().referencedBy(setting.address(), setting.path()).stream()
+            .filter(byResource::containsKey)
+            .toList();
+    List<Resource> sameKey =
+        referenced.stream()
+            .filter(it -> it.address().key().equals(setting.address().key()))
+            .toList();
+    return sole(referenced)
+        .or(() -> sole(sameKey))
+        .flatMap(
+            it ->
+                before(pool, field)
+                    .filter(old -> names(it, old))
+                    .or(() -> Optional.ofNullable(byResource.get(it))));
+  }
+
+  public Subnet withId(String id) {
+    String name = ResourceIds.nameOf(id, "subnets").orElse(id);
+    return byId.getOrDefault(ResourceIds.key(id), new Subnet(id, name, List.of(), false, false));
+  }
+
+  /** A lookup that is put off until apply has an unknown id, and yet comes out the same. */
+  private static boolean names(Resource resource, Subnet subnet) {
+    return Map.of(
+            "name",
+            "subnets",
+            "virtual_network_name",
+            "virtualNetworks",
+            "resource_group_name",
+            "resourceGroups")
+        .entrySet()
+        .stream()
+        .allMatch(
+            part ->
+                Values.is(
+                    resource.after().get(part.getKey()),
+                    ResourceIds.nameOf(subnet.id(), part.getValue()).orElse("")));
+  }
+
+  private static Optional<Resource> sole(List<Resource> resources) {
+    return resources.size() == 1 ? Optional.of(resources.get(0)) : Optional.empty();
+  }
+
+  private void add(Resource resource, Value rangesBefore, Value rangesAfter) {
+    Optional<String> id = resource.latest("id").text();
+    String address = resource.address().text();
+    Subnet subnet =
+        new Subnet(
+            resource.action().creates() ? address : id.orElse(address),
+            address,
+            ipv4(rangesAfter),
+            resource.action().creates(),
+            resource.action() == Action.UPDATE && !Values.same(rangesBefore, rangesAfter));
+    byResource.put(resource, subnet);
+    if (!resource.action().creates()) {
+      id.ifPresent(known -> byId.put(ResourceIds.key(known), subnet));
+    }
+  }
+
+  private void addInline(Resource network) {
+    for (Value block : network.latest("subnet").items()) {
+      Value ranges =
+          block.get("address_prefixes").isUnset()
+              ? block.get("address_prefix")
+              : block.get("address_prefixes");
+      block
+          .get("id")
+          .text()
+          .ifPresent(
+              id ->
+                  byId.put(
+                      ResourceIds.key(id),
+                      new Subnet(
+                          id, withId(id).name(), ipv4(ranges), false, network.changes("subnet"))));
+    }
+  }
+
+  private static Value armRanges(Value resource) {
+    Value properties = Azapi.properties(resource.get("body"));
+    Value many = properties.get("addressPrefixes");
+    return many.isUnset() ? properties.get("addressPrefix") : many;
+  }
+
+  private static List<String> ipv4(Value ranges) {
+    return ranges.hasUnknown()
+        ? List.of()
+        : ranges.texts().stream().filter(range -> Subnet.size(range) > 0).toList();
+  }
+}

@@ -1,0 +1,129 @@
+package dev.preflight.rules.aks;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.platform.aks.Rotations;
+import dev.preflight.platform.aks.view.AksCluster;
+import dev.preflight.platform.aks.view.AksPool;
+import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Settings;
+import dev.preflight.platform.aks.view.Subnets;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The plan says "update", and the provider rebuilds the pool through a temporary one. */
+final class NodePoolRotated implements Rule {
+
+  @Override
+  public String id() {
+    return "node-pool-rotated";
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Cluster cluster : scene.model().survivingClusters()) {
+      for (NodeGroup group : cluster.groups()) {
+        if (group.operation() instanceof Operation.Rotate rotation) {
+          outcomes.add(finding(cluster, group, rotation));
+        }
+      }
+    }
+    outcomes.addAll(undecided(scene));
+    return outcomes;
+  }
+
+  private Finding finding(Cluster cluster, NodeGroup group, Operation.Rotate rotation) {
+    String name = Phrases.quoted(group.name());
+    String temporary = Phrases.quoted(rotation.temporaryName());
+    List<NodeGroup> sharers =
+        cluster.groups().stream()
+            .filter(
+                other ->
+                    !other.address().equals(group.address())
+                        && other.operation() instanceof Operation.Rotate its
+                        && its.temporaryName().equals(rotation.temporaryName()))
+            .toList();
+    List<String> evidence =
+        new ArrayList<>(
+            List.of(
+                "The provider creates %s, deletes %s, creates it again and deletes %s, so every pod moves twice."
+                    .formatted(temporary, name, temporary),
+                rotation.draining().explanation(),
+                "Pods that select the pool by its name stay Pending until the final pool is up."));
+    sharers.forEach(
+        other ->
+            evidence.add(
+                Phrases.quoted(other.name())
+                    + " rotates through "
+                    + temporary
+                    + " too: either may take the other's temporary pool for its own, and delete it."));
+    return Finding.of(
+            this,
+            group.nodeCount() == 0 ? Severity.NOTE : Severity.WARNING,
+            group.address(),
+            "The plan says update, but %s rebuilds pool %s and its %s."
+                .formatted(
+                    Cause.summary(rotation.causes()),
+                    name,
+                    Phrases.count(group.nodeCount(), "node")))
+        .withEvidence(evidence)
+        .withRelated(sharers.stream().map(NodeGroup::address).toList())
+        .withFix(
+            (sharers.isEmpty() ? "" : "Give each pool its own temporary_name_for_rotation. ")
+                + "To move the pods once, with a drain, add a new pool and then remove this one: `preflight runbook` has the steps.")
+        .at(rotation.causes().get(0).setting());
+  }
+
+  /** Pools whose fate hangs on a value that is known only at apply. */
+  private List<NotChecked> undecided(Scene scene) {
+    List<AksCluster> clusters =
+        AksClusters.in(scene).stream().filter(AksCluster::survives).toList();
+    if (clusters.isEmpty()) {
+      return List.of();
+    }
+    Subnets subnets = new Subnets(scene.plan());
+    List<NotChecked> gaps = new ArrayList<>();
+    for (AksCluster cluster : clusters) {
+      Stream.concat(cluster.settings().stream(), cluster.pools().stream().map(AksPool::settings))
+          .filter(Settings::existsBefore)
+          .flatMap(settings -> settings.opaque().stream())
+          .distinct()
+          .forEach(
+              it ->
+                  gaps.add(
+                      new NotChecked(
+                          id(),
+                          "the body of "
+                              + it.address()
+                              + " is known only after apply, and so is what it does to nodes")));
+      cluster.pools().forEach(pool -> undecided(pool, subnets).ifPresent(gaps::add));
+    }
+    return gaps;
+  }
+
+  private Optional<NotChecked> undecided(AksPool pool, Subnets subnets) {
+    List<Rotations.Trigger> triggers = Rotations.of(pool, subnets);
+    if (triggers.isEmpty()
+        || triggers.stream().anyMatch(Rotations.Trigger::certain)
+        || !pool.settings().after(Field.TEMPORARY_NAME).isUnset()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new NotChecked(
+            id(),
+            "pool %s has %s; if that is a change, the apply fails for want of temporary_name_for_rotation"
+                .formatted(Phrases.quoted(pool.name()), triggers.get(0).cause().text())));
+  }
+}
