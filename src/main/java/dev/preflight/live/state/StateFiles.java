@@ -7,6 +7,7 @@ import dev.preflight.live.kube.read.Listing;
 import dev.preflight.live.kube.read.SavedListing;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,7 +57,9 @@ public final class StateFiles {
   private static List<Group> byCluster(List<StateFile> files) {
     List<Group> clusters = new ArrayList<>();
     List<Group> nodeless = new ArrayList<>();
-    for (StateFile file : files) {
+    // Nodes first, because only their UIDs tell namesakes apart.
+    for (StateFile file :
+        files.stream().sorted(Comparator.comparing(one -> !one.listing.holdsNodes())).toList()) {
       Group group = new Group(new ArrayList<>(List.of(file.path)), file.listing);
       if (file.listing.namesNodes()) {
         join(group, clusters);

@@ -14,6 +14,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -118,13 +119,22 @@ final class ApiServer implements AutoCloseable {
     if (earlier != null) {
       throw earlier;
     }
-    Future<HttpResponse<byte[]>> answer = client.sendAsync(request(path, bearer), byte[].class);
+    return send(request(path, bearer), RETRIES);
+  }
+
+  private HttpResponse<byte[]> send(HttpRequest request, int retriesLeft) {
+    Future<HttpResponse<byte[]>> answer = client.sendAsync(request, byte[].class);
     try {
       return answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       throw lose(new ReadFailure(url + " gave no answer in " + patience.toSeconds() + " s"));
     } catch (ExecutionException e) {
-      throw lose(new ReadFailure(url + " " + problem(e)));
+      Optional<String> lasting = lastingProblem(e);
+      // fabric8 retries only until the headers are in.
+      if (lasting.isEmpty() && retriesLeft > 0) {
+        return send(request, retriesLeft - 1);
+      }
+      throw lose(new ReadFailure(url + " " + lasting.orElse("broke off the connection")));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw lose(new ReadFailure("reading was interrupted"));
@@ -158,16 +168,17 @@ final class ApiServer implements AutoCloseable {
     }
   }
 
-  private static String problem(Throwable failure) {
+  private static Optional<String> lastingProblem(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof SSLException) {
-        return "failed the TLS handshake (" + cause.getMessage() + ")";
+        return Optional.of("failed the TLS handshake (" + cause.getMessage() + ")");
       }
       if (cause instanceof ConnectException || cause instanceof HttpTimeoutException) {
-        return "cannot be reached; for a private cluster, take a snapshot from inside its network";
+        return Optional.of(
+            "cannot be reached; for a private cluster, take a snapshot from inside its network");
       }
     }
-    return "broke off the connection";
+    return Optional.empty();
   }
 
   private ReadFailure lose(ReadFailure failure) {

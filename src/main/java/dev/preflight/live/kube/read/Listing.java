@@ -163,6 +163,10 @@ public final class Listing {
     return objects.isEmpty() && apiUses.isEmpty() && !holdsHelmReleases;
   }
 
+  public boolean holdsNodes() {
+    return holds(ApiKind.NODE);
+  }
+
   /** Whether it holds a node, or a pod that is bound to one. */
   public boolean namesNodes() {
     return !nodeNames.isEmpty();
