@@ -53,9 +53,7 @@ final class SnapshotCommand implements Callable<Integer> {
           .forEach(failure -> streams.say("preflight: not in the snapshot: " + failure));
     }
     boolean empty =
-        facts.clusters().isEmpty()
-            && !facts.aws().anyKnown()
-            && facts.azure().subnetsByNetwork().isEmpty();
+        facts.clusters().isEmpty() && !facts.aws().anyKnown() && !facts.azure().anyKnown();
     if (empty && Files.exists(file) && (!facts.failures().isEmpty() || inputs.offline)) {
       streams.say("preflight: nothing could be read, so " + file + " is left as it was");
     } else {

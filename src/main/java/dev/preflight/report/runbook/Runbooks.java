@@ -5,6 +5,6 @@ public final class Runbooks {
   private Runbooks() {}
 
   public static Runbook of(Briefing briefing) {
-    return Runbook.EMPTY;
+    return new Runbook(UpgradeProcedure.of(briefing));
   }
 }

@@ -1,0 +1,102 @@
+package dev.preflight.report.runbook;
+
+import dev.preflight.model.Cluster;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.UpgradeOrder;
+import dev.preflight.report.runbook.Runbook.Passage;
+import dev.preflight.report.runbook.Runbook.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The steps of an upgrade that only EKS has. */
+record EksUpgradeSteps(Briefing briefing, Cluster cluster, EksCluster eks) {
+
+  static Optional<EksUpgradeSteps> of(Briefing briefing, Cluster cluster) {
+    return briefing
+        .scene()
+        .view(EksPlan.class, scene -> EksPlan.of(scene.plan()))
+        .cluster(cluster.key())
+        .map(eks -> new EksUpgradeSteps(briefing, cluster, eks));
+  }
+
+  List<Address> parts() {
+    return eks.parts().stream().map(Resource::address).toList();
+  }
+
+  Optional<Step> earlierApply() {
+    List<Setting> late = UpgradeOrder.sentTooLate(eks, cluster);
+    if (late.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> places =
+        late.stream()
+            .map(setting -> setting.path() + " (" + briefing.whereIs(setting) + ")")
+            .toList();
+    return Optional.of(
+        new Step(
+            "Apply the settings that the upgrade needs",
+            Passage.of(
+                "The provider sends "
+                    + Phrases.list(places)
+                    + " only after the version change, too late to help it. Keep every version as it is now, and apply these alone.",
+                Terraform.apply(late.stream().map(Setting::address).toList())),
+            Passage.of(
+                "With the versions raised again, the plan no longer shows these settings.",
+                Terraform.planAndCheck(List.of())),
+            Passage.of("Revert them and apply again; no node is replaced.")));
+  }
+
+  Optional<Step> addons(KubeVersion version) {
+    List<Resource> addons = UpgradeOrder.addons(eks);
+    if (addons.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> commands = new ArrayList<>();
+    List<String> checks = new ArrayList<>();
+    List<String> places = new ArrayList<>();
+    for (Resource addon : addons) {
+      String name = UpgradeOrder.addonName(addon);
+      places.add(name + " (" + briefing.whereIs(UpgradeOrder.addonVersion(addon)) + ")");
+      commands.add(
+          aws(
+              "describe-addon-versions",
+              "--addon-name",
+              name,
+              "--kubernetes-version",
+              version.toString(),
+              "--query",
+              "addons[].addonVersions[].addonVersion"));
+      checks.add(aws("wait", "addon-active", "--cluster-name", eks.name(), "--addon-name", name));
+    }
+    commands.addAll(Terraform.apply(addons.stream().map(Resource::address).toList()));
+    return Optional.of(
+        new Step(
+            "Add-ons for " + version,
+            Passage.of(
+                "EKS does not move add-ons along. Have a version that it lists for "
+                    + version
+                    + " in each of "
+                    + String.join(", ", places)
+                    + ".",
+                commands),
+            Passage.of("Each add-on is active.", checks),
+            Passage.of(
+                "Set the earlier versions and apply again, if EKS lists them for "
+                    + version
+                    + ".")));
+  }
+
+  private String aws(String... words) {
+    String region = eks.scope().region();
+    return "aws eks "
+        + Shell.command(words)
+        + (region.isEmpty() ? "" : " " + Shell.command("--region", region));
+  }
+}

@@ -1,0 +1,230 @@
+package dev.preflight.report.runbook;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Pin;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.report.runbook.Runbook.Passage;
+import dev.preflight.report.runbook.Runbook.Procedure;
+import dev.preflight.report.runbook.Runbook.Step;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes a cluster to its planned version: control plane, add-ons, groups, one minor at a time. */
+final class UpgradeProcedure {
+  static final String UNHEALTHY_PODS =
+      "kubectl get pods -A --field-selector 'status.phase!=Running,status.phase!=Succeeded'";
+  private static final int MOST_MINORS = 12;
+
+  /** The steps themselves resolve these. */
+  private static final Set<String> RESOLVED_BY_THE_STEPS =
+      Set.of("version-skipped", "node-version-pinned", "node-ami-pinned", "plan-partial");
+
+  private final Briefing briefing;
+  private final Cluster cluster;
+  private final KubeVersion target;
+  private final Optional<EksUpgradeSteps> eks;
+
+  private UpgradeProcedure(Briefing briefing, Cluster cluster) {
+    this.briefing = briefing;
+    this.cluster = cluster;
+    this.target = cluster.controlPlane().after().orElseThrow();
+    this.eks = EksUpgradeSteps.of(briefing, cluster);
+  }
+
+  static List<Procedure> of(Briefing briefing) {
+    return briefing.scene().model().survivingClusters().stream()
+        .filter(
+            cluster ->
+                cluster.controlPlane().after().isPresent()
+                    && cluster.controlPlane().minorsGained() <= MOST_MINORS)
+        .filter(
+            cluster ->
+                cluster.controlPlane().rises()
+                    || cluster.groups().stream().anyMatch(NodeGroup::rises))
+        .map(cluster -> new UpgradeProcedure(briefing, cluster).write())
+        .toList();
+  }
+
+  private Procedure write() {
+    ControlPlane plane = cluster.controlPlane();
+    List<Step> steps = new ArrayList<>(fixesFirst());
+    eks.flatMap(EksUpgradeSteps::earlierApply).ifPresent(steps::add);
+    steps.add(baseline());
+    int minors = plane.maySkip() ? 1 : Math.max(1, plane.minorsGained());
+    for (int left = minors - 1; left >= 0; left--) {
+      KubeVersion version = target.plus(-left);
+      if (plane.rises()) {
+        steps.add(controlPlane(plane.setting().orElseThrow(), version));
+        eks.flatMap(own -> own.addons(version)).ifPresent(steps::add);
+      }
+      cluster.groups().forEach(group -> group(group, version).ifPresent(steps::add));
+    }
+    steps.add(rest());
+    String summary =
+        "Each step is an apply of its own, so that a failure stops in a known place. Point kubectl at "
+            + cluster.name()
+            + " and run the commands in the Terraform root. preflight warns that a targeted plan is partial; that is expected here."
+            + (minors > 1
+                ? " The plan jumps " + minors + " minors, so the steps repeat for each."
+                : "");
+    return new Procedure(
+        "Upgrade " + cluster.name() + " to " + target, summary, Optional.empty(), steps);
+  }
+
+  private List<Step> fixesFirst() {
+    Set<Address> own = new HashSet<>(cluster.groups().stream().map(NodeGroup::address).toList());
+    cluster.address().ifPresent(own::add);
+    eks.ifPresent(steps -> own.addAll(steps.parts()));
+    return briefing.findings().stream()
+        .filter(
+            finding ->
+                finding.severity() != Severity.NOTE
+                    && !RESOLVED_BY_THE_STEPS.contains(finding.rule()))
+        .filter(
+            finding ->
+                own.contains(finding.address())
+                    || finding.related().stream().anyMatch(own::contains))
+        .map(
+            finding ->
+                new Step(
+                    (finding.severity() == Severity.BLOCKER ? "Fix " : "Decide on ")
+                        + finding.rule()
+                        + " first",
+                    Passage.of(
+                        finding.message()
+                            + (finding.fix().isEmpty() ? "" : " Fix: " + finding.fix() + ".")),
+                    Passage.of(
+                        "The finding is gone, or suppressed with a reason.",
+                        Terraform.planAndCheck(List.of())),
+                    Passage.of("Undo the fix; the upgrade has not begun.")))
+        .toList();
+  }
+
+  private static Step baseline() {
+    return new Step(
+        "Note what is healthy now",
+        Passage.of(
+            "Keep this output to compare with after each step.",
+            "kubectl get nodes -o wide",
+            UNHEALTHY_PODS,
+            "kubectl get pdb -A"),
+        Passage.of(
+            "Every node is Ready.", "kubectl wait --for=condition=Ready nodes --all --timeout=60s"),
+        Passage.of("Nothing changes in this step."));
+  }
+
+  private Step controlPlane(Setting setting, KubeVersion version) {
+    List<String> conditions = cluster.controlPlane().rollbackConditions();
+    boolean holdsGroup =
+        cluster.groups().stream()
+            .anyMatch(
+                group ->
+                    group.address().equals(setting.address())
+                        && group.rises()
+                        && group.pin().isPresent());
+    return new Step(
+        "Control plane to " + version,
+        Passage.of(
+            "Have \""
+                + version
+                + "\" at "
+                + briefing.whereIs(setting)
+                + ", and apply the cluster alone."
+                + (holdsGroup
+                    ? " Its default pool is part of the same resource, and rolls now unless it is held on its present version."
+                    : ""),
+            Terraform.apply(List.of(setting.address()))),
+        Passage.of(
+            "The server reports " + version + ", and is ready.",
+            "kubectl version",
+            "kubectl get --raw /readyz"),
+        Passage.of(
+            conditions.isEmpty()
+                ? "None: a control plane cannot go back. The nodes still work as they are, so you can stop here."
+                : "A rollback of one minor is possible only if: "
+                    + String.join("; ", conditions)
+                    + "."));
+  }
+
+  private Optional<Step> group(NodeGroup group, KubeVersion version) {
+    boolean rolls =
+        group.operation() instanceof Operation.Roll roll
+            && roll.causes().stream().anyMatch(cause -> cause.kind() != Cause.Kind.OTHER);
+    if (group.before().isEmpty() || (!rolls && !cluster.leavesBehind(group))) {
+      return Optional.empty();
+    }
+    Optional<Setting> line =
+        group
+            .pin()
+            .map(Pin::setting)
+            .or(() -> group.operation().causes().stream().map(Cause::setting).findFirst());
+    boolean movesByItself = group.pin().isEmpty() && line.equals(cluster.controlPlane().setting());
+    Passage action =
+        movesByItself
+            ? Passage.of(
+                "Nothing to apply: "
+                    + Cause.summary(group.operation().causes())
+                    + ". Wait until it has replaced its nodes.")
+            : Passage.of(
+                edit(group, version, briefing.whereIs(line.orElseThrow())) + pace(group),
+                Terraform.apply(List.of(group.address())));
+    return Optional.of(
+        new Step(
+            "Nodes of " + group.name() + " to " + version,
+            action,
+            Passage.of(
+                "Its nodes are Ready on " + version + ", and no new pod is listed as unhealthy.",
+                NodeSelection.listCommand(group.before().get()),
+                UNHEALTHY_PODS),
+            Passage.of(
+                "If the roll stops, clear the cause and apply again. To leave bad nodes, add a group with the old settings where the platform still offers them, and drain into it.")));
+  }
+
+  private String edit(NodeGroup group, KubeVersion version, String where) {
+    boolean byImage = group.pin().map(pin -> pin.kind() == Pin.Kind.IMAGE).orElse(true);
+    if (version.equals(target) && cluster.leavesBehind(group)) {
+      return "This plan leaves it behind. At "
+          + where
+          + ", "
+          + group.pin().orElseThrow().fix()
+          + ".";
+    }
+    return "Have "
+        + (byImage ? "an image for " + version : "\"" + version + "\"")
+        + " at "
+        + where
+        + ", and apply this group alone.";
+  }
+
+  private static String pace(NodeGroup group) {
+    return group.operation() instanceof Operation.Roll roll
+        ? " It replaces "
+            + Phrases.count(group.nodeCount(), "node")
+            + ", "
+            + roll.pace().batch()
+            + " at a time."
+        : "";
+  }
+
+  private static Step rest() {
+    return new Step(
+        "Apply the rest",
+        Passage.of("Apply whatever the targeted applies left out.", Terraform.apply(List.of())),
+        Passage.of(
+            "A new plan is empty, and the pods are as healthy as at the start.",
+            "terraform plan -detailed-exitcode",
+            UNHEALTHY_PODS),
+        Passage.of("Revert those edits and apply again."));
+  }
+}
