@@ -36,6 +36,9 @@ final class Autoscalers {
 
   /** From now on the group exists in its planned shape, and may be grown. */
   void offer(NodeGroup group, NewNodes newNodes) {
+    if (group.liveNodes().stream().anyMatch(node -> node.label(NodeLabels.NODE_POOL).isPresent())) {
+      return; // A NodePool is on offer already, with its own limits.
+    }
     group
         .after()
         .map(NodeShape::size)

@@ -6,7 +6,6 @@ import dev.preflight.live.kube.Pod;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
-import dev.preflight.plan.Address;
 import dev.preflight.rehearsal.world.Listing;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,8 +21,8 @@ final class Cast {
 
   /** A group; its label is its name, made unique. */
   record Member(NodeGroup group, String label, NewNodes newNodes) {
-    Address address() {
-      return group.address();
+    GroupId id() {
+      return GroupId.of(group);
     }
 
     /** By name. Karpenter leaves alone a node that is marked so. */
@@ -64,7 +63,9 @@ final class Cast {
     Map<String, Integer> namesakes = new HashMap<>();
     Map<String, Node> relabelled = new HashMap<>();
     for (NodeGroup group :
-        cluster.groups().stream().sorted(Comparator.comparing(NodeGroup::address)).toList()) {
+        cluster.groups().stream()
+            .sorted(Comparator.comparing(NodeGroup::address).thenComparing(NodeGroup::name))
+            .toList()) {
       int count = namesakes.merge(group.name(), 1, Integer::sum);
       Member member =
           new Member(

@@ -96,7 +96,7 @@ final class Drain {
     Set<List<Object>> explained = new HashSet<>();
     for (Target target : refused) {
       if (!target.pod().gone()
-          && explained.add(List.of(target.pod().workload(), target.blame().member().address()))) {
+          && explained.add(List.of(target.pod().workload(), target.blame().member().id()))) {
         explain(target);
       }
     }

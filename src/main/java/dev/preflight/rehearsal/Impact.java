@@ -1,11 +1,10 @@
 package dev.preflight.rehearsal;
 
 import dev.preflight.live.kube.WorkloadId;
-import dev.preflight.plan.Address;
 
 /** A harm, the workload that suffers it, and the group whose operation causes it. */
 public record Impact<H extends Harm>(
-    Address group, WorkloadId workload, H harm, Certainty certainty) {
+    GroupId group, WorkloadId workload, H harm, Certainty certainty) {
 
   /** How the verdict holds up over the drain orders and tie-breaks that were tried. */
   public enum Certainty {

@@ -4,7 +4,6 @@ import dev.preflight.live.kube.Controller;
 import dev.preflight.live.kube.Pod;
 import dev.preflight.live.kube.PodSpec;
 import dev.preflight.live.kube.WorkloadId;
-import dev.preflight.plan.Address;
 import dev.preflight.rehearsal.eviction.Budgets;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
@@ -19,7 +18,7 @@ import java.util.Set;
 
 /** What one run does to workloads, noted as it happens. */
 final class Journal {
-  private record Key(Class<?> kind, WorkloadId workload, Address group) {}
+  private record Key(Class<?> kind, WorkloadId workload, GroupId group) {}
 
   /** A departure as it bears on the pods that it moves. */
   record Blame(Cast.Member member, Stage.Departure departure) {}
@@ -72,7 +71,7 @@ final class Journal {
     boolean byChance =
         (blame.departure().extent() == Stage.Extent.SAMPLE && !(harm instanceof Harm.Homeless))
             || (harm instanceof Harm.Outage outage && outage.byChance());
-    Address group = blame.member().address();
+    GroupId group = blame.member().id();
     impacts.putIfAbsent(
         new Key(harm.getClass(), workload.id(), group),
         new Impact<>(

@@ -5,7 +5,6 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Pace;
-import dev.preflight.plan.Address;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -57,7 +56,8 @@ public record Rehearsal(
   }
 
   /** One kind of harm that a group's operation does, by workload. */
-  public <H extends Harm> List<Impact<H>> impacts(Address group, Class<H> kind) {
+  public <H extends Harm> List<Impact<H>> impacts(NodeGroup of, Class<H> kind) {
+    GroupId group = GroupId.of(of);
     return impacts.stream()
         .filter(impact -> kind.isInstance(impact.harm()) && impact.group().equals(group))
         .map(
@@ -68,8 +68,8 @@ public record Rehearsal(
   }
 
   /** The workloads that a group's operation can leave with nowhere to run; empty if not played. */
-  public Optional<List<WorkloadId>> homeless(Address group) {
-    return runs == 0 || Gaps.unseen(cluster).anyMatch(unseen -> unseen.address().equals(group))
+  public Optional<List<WorkloadId>> homeless(NodeGroup group) {
+    return runs == 0 || Gaps.isUnseen(group)
         ? Optional.empty()
         : Optional.of(impacts(group, Harm.Homeless.class).stream().map(Impact::workload).toList());
   }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** One group's operation, step by step, for the reports to draw. */
-public record Timeline(Address group, List<Step> steps, Duration leastDuration) {
+public record Timeline(Address group, String name, List<Step> steps, Duration leastDuration) {
 
   public enum Kind {
     ADD,

@@ -59,7 +59,7 @@ final class TimelineBuilder {
         group.operation() instanceof Operation.Roll roll
             ? roll.pace().leastDuration(group.nodeCount())
             : Duration.ZERO;
-    return Optional.of(new Timeline(group.address(), List.copyOf(steps), least));
+    return Optional.of(new Timeline(group.address(), group.name(), List.copyOf(steps), least));
   }
 
   private void step(Timeline.Kind kind, List<String> nodes, int podsMoved, List<String> stuck) {

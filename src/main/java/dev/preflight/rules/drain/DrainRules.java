@@ -32,8 +32,6 @@ public final class DrainRules {
 
   /** The workloads that a group's operation leaves with nowhere to run; empty without its state. */
   public static Optional<List<WorkloadId>> homeless(Scene scene, NodeGroup group) {
-    return Rehearsals.of(scene)
-        .holding(group)
-        .flatMap(rehearsal -> rehearsal.homeless(group.address()));
+    return Rehearsals.of(scene).holding(group).flatMap(rehearsal -> rehearsal.homeless(group));
   }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 record GroupDrain(NodeGroup group, Operation.Disruptive operation, Rehearsal rehearsal) {
 
   <H extends Harm> List<Impact<H>> impacts(Class<H> kind) {
-    return rehearsal.impacts(group.address(), kind);
+    return rehearsal.impacts(group, kind);
   }
 
   /** The workloads that suffer a kind of harm from any group of the cluster. */

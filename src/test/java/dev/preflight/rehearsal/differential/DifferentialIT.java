@@ -1,0 +1,88 @@
+package dev.preflight.rehearsal.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.plan.Value;
+import dev.preflight.rehearsal.Impact;
+import dev.preflight.rehearsal.Rehearsal;
+import dev.preflight.rehearsal.differential.Verdicts.Verdict;
+import dev.preflight.rehearsal.lab.Generator;
+import dev.preflight.rehearsal.lab.Json;
+import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.testing.RealCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Has the real scheduler, controllers and Eviction API perform generated operations. What the
+ * rehearsal calls certain must happen, and what happens it must have called possible.
+ */
+class DifferentialIT {
+  /** Each seed's cluster and what happened to it, for whoever looks into a disagreement. */
+  private static final Path RECORDINGS = Path.of("target/differential");
+
+  private static RealCluster cluster;
+
+  @BeforeAll
+  static void start() throws IOException {
+    cluster = RealCluster.start();
+    cluster.startControllerManager();
+    cluster.startScheduler();
+    new Api(cluster)
+        .create(
+            Json.of(
+                "{'apiVersion': 'scheduling.k8s.io/v1', 'kind': 'PriorityClass', 'metadata': {'name': '%s'}, 'value': 1000}",
+                Generator.URGENT));
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    cluster.close();
+  }
+
+  static LongStream seeds() {
+    long first = Long.getLong("differential.first", 1);
+    return LongStream.range(first, first + Long.getLong("differential.count", 3));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void predictionAgreesWithTheRealControlPlane(long seed) throws IOException {
+    Lab lab = Generator.lab(seed);
+    try (RealRun run = new RealRun(new Api(cluster), lab, seed)) {
+      String listing = run.build();
+      Rehearsal rehearsal =
+          Rehearsal.of(lab.cluster(Value.parse(listing).orElseThrow().get("items").items()));
+      assertThat(rehearsal.gap()).isEmpty();
+      Set<Verdict> certain = Verdicts.predicted(rehearsal, Impact::certain);
+      Set<Verdict> possible = Verdicts.predicted(rehearsal, impact -> true);
+      Set<Verdict> real = run.perform();
+      Files.createDirectories(RECORDINGS);
+      Files.writeString(RECORDINGS.resolve(seed + ".json"), listing);
+      Files.write(RECORDINGS.resolve(seed + ".txt"), real.stream().map(Verdict::toString).toList());
+
+      List<Verdict> missed = real.stream().filter(verdict -> !possible.contains(verdict)).toList();
+      List<Verdict> unfounded =
+          certain.stream().filter(verdict -> !real.contains(verdict)).toList();
+      System.out.printf(
+          "seed %s: %s workloads, %s happened, %s certain, %s possible, missed %s, unfounded %s%n",
+          seed,
+          lab.apps().size() - 1,
+          real.size(),
+          certain.size(),
+          possible.size() - certain.size(),
+          missed,
+          unfounded);
+      assertThat(missed).as("happened, and was not called possible").isEmpty();
+      assertThat(unfounded).as("called certain, and did not happen").isEmpty();
+    }
+  }
+}

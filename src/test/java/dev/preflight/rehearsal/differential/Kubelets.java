@@ -1,0 +1,227 @@
+package dev.preflight.rehearsal.differential;
+
+import dev.preflight.plan.Value;
+import dev.preflight.rehearsal.lab.App;
+import dev.preflight.rehearsal.lab.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Stands in for the kubelets, and waits for the real controllers. It waits for a state, never for a
+ * length of time, so a slow machine changes no verdict.
+ */
+final class Kubelets {
+  private static final Duration LIMIT = Duration.ofMinutes(3);
+  private static final Duration POLL = Duration.ofMillis(120);
+  private static final Pattern QUEUE =
+      Pattern.compile("(?m)^scheduler_pending_pods\\{queue=\"(\\w+)\"} (\\d+)$");
+
+  private final Api api;
+  private final String namespace;
+  private final Map<String, App> apps = new TreeMap<>();
+  private Consumer<List<LivePod>> observer = pods -> {};
+  private List<LivePod> pods = List.of();
+
+  Kubelets(Api api, String namespace) {
+    this.api = api;
+    this.namespace = namespace;
+  }
+
+  void expect(App app) {
+    apps.put(app.id().name(), app);
+  }
+
+  /** It sees every listing of pods, before any of them is started. */
+  void observe(Consumer<List<LivePod>> newObserver) {
+    observer = newObserver;
+  }
+
+  /** As last listed. */
+  List<LivePod> pods() {
+    return pods;
+  }
+
+  /** Waits with new pods held unready. */
+  void settleHolding() throws IOException {
+    await();
+  }
+
+  /** Waits, starting new pods as they are placed, and tells whether any did. */
+  boolean settle() throws IOException {
+    boolean started = false;
+    for (await(); pods.stream().anyMatch(LivePod::awaitsKubelet); await()) {
+      for (LivePod pod : pods) {
+        if (pod.awaitsKubelet()) {
+          App app = apps.get(pod.app());
+          report(pod, pod.isDaemon() || app.unreadyReplicas() < app.replicas());
+          started = true;
+        }
+      }
+    }
+    return started;
+  }
+
+  /** A restart retries every Pending pod, as the scheduler does by itself every five minutes. */
+  boolean settleWithRetry() throws IOException {
+    if (pods.stream().anyMatch(pod -> pod.node().isEmpty())) {
+      api.cluster().startScheduler();
+    }
+    return settle();
+  }
+
+  void report(LivePod pod, boolean ready) throws IOException {
+    String status =
+        Json.of(
+            "{'metadata': {'uid': '%s'}, 'status': {'phase': 'Running', 'conditions': [{'type': 'Ready', 'status': '%s'}]}}",
+            pod.uid(), ready ? "True" : "False");
+    api.cluster().send("PATCH", pod.path() + "/status", status);
+  }
+
+  void delete(LivePod pod) throws IOException {
+    api.cluster()
+        .send(
+            "DELETE",
+            pod.path(),
+            Json.of("{'gracePeriodSeconds': 0, 'preconditions': {'uid': '%s'}}", pod.uid()));
+  }
+
+  private void await() throws IOException {
+    long deadline = System.nanoTime() + LIMIT.toNanos();
+    List<LivePod> previous = List.of();
+    String busy = "pods keep changing";
+    while (System.nanoTime() - deadline < 0) {
+      pods = api.list("v1", "Pod", namespace).stream().map(LivePod::new).toList();
+      observer.accept(pods);
+      List<Value> nodes = api.list("v1", "Node", "");
+      Set<String> names =
+          nodes.stream().map(node -> Api.text(node, "metadata.name")).collect(Collectors.toSet());
+      for (LivePod pod : pods) {
+        if (pod.terminating()
+            || pod.destination().filter(node -> !names.contains(node)).isPresent()) {
+          delete(pod);
+        }
+      }
+      if (pods.equals(previous)) {
+        busy = unsettled(nodes).orElse("");
+        if (busy.isEmpty()
+            && api.list("v1", "Pod", namespace).stream().map(LivePod::new).toList().equals(pods)) {
+          return;
+        }
+      }
+      previous = pods;
+      LockSupport.parkNanos(POLL.toNanos());
+    }
+    throw new IOException("The cluster did not settle: " + busy);
+  }
+
+  private Optional<String> unsettled(List<Value> nodes) throws IOException {
+    Optional<String> busy =
+        pods.stream()
+            .filter(pod -> pod.terminating() || pod.awaitsScheduler())
+            .map(LivePod::name)
+            .findFirst()
+            .or(
+                () ->
+                    apps.values().stream()
+                        .filter(this::lacksPods)
+                        .map(app -> app.id().toString())
+                        .findFirst());
+    busy = busy.or(() -> laggingNode(nodes));
+    busy = busy.isPresent() ? busy : laggingBudget();
+    return busy.isPresent() || schedulerIsIdle() ? busy : Optional.of("the scheduler");
+  }
+
+  private boolean lacksPods(App app) {
+    List<LivePod> own = pods.stream().filter(pod -> pod.app().equals(app.id().name())).toList();
+    if (app.isOrdered()) {
+      // It makes the first missing pod, unless one before that is not ready.
+      for (int ordinal = 0; ordinal < app.replicas(); ordinal++) {
+        String name = app.id().name() + "-" + ordinal;
+        Optional<LivePod> pod = own.stream().filter(one -> one.name().equals(name)).findFirst();
+        if (pod.isEmpty() || !pod.get().ready()) {
+          return pod.isEmpty();
+        }
+      }
+    }
+    return List.of("Deployment", "StatefulSet").contains(app.id().kind())
+        && own.size() != app.replicas();
+  }
+
+  private Optional<String> laggingNode(List<Value> nodes) {
+    for (Value node : nodes) {
+      String name = Api.text(node, "metadata.name");
+      List<String> taints =
+          node.path("spec.taints").items().stream().map(taint -> Api.text(taint, "key")).toList();
+      if (taints.contains("node.kubernetes.io/not-ready")
+          || taints.contains("node.kubernetes.io/unschedulable")
+              != node.path("spec.unschedulable").isTrue()
+          || pods.stream().noneMatch(pod -> pod.isDaemon() && pod.node().equals(name))) {
+        return Optional.of(name);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> laggingBudget() throws IOException {
+    List<Value> budgets = api.list("policy/v1", "PodDisruptionBudget", namespace);
+    for (Value budget : budgets) {
+      long ready = pods.stream().filter(pod -> pod.ready() && covers(budget, pod)).count();
+      if (Api.number(budget, "status.observedGeneration") == 0
+          || Api.number(budget, "status.currentHealthy") != ready
+          || !budget.path("status.disruptedPods").isUnset()) {
+        nudge(budget);
+        return Optional.of("budget " + Api.text(budget, "metadata.name"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A pod's change wakes only one of its budgets, so the status of an overlapping one goes stale.
+   */
+  private void nudge(Value budget) throws IOException {
+    String path =
+        Api.collection("policy/v1", "PodDisruptionBudget", namespace)
+            + "/"
+            + Api.text(budget, "metadata.name");
+    api.cluster()
+        .send(
+            "PATCH",
+            path,
+            Json.of("{'metadata': {'annotations': {'nudged': '%s'}}}", System.nanoTime()));
+  }
+
+  private static boolean covers(Value budget, LivePod pod) {
+    return Stream.of("app", "team")
+        .allMatch(
+            key -> {
+              String wanted = Api.text(budget, "spec.selector.matchLabels." + key);
+              return wanted.isEmpty()
+                  || wanted.equals(Api.text(pod.object(), "metadata.labels." + key));
+            });
+  }
+
+  private boolean schedulerIsIdle() throws IOException {
+    long pending = pods.stream().filter(pod -> pod.node().isEmpty()).count();
+    if (pending == 0) {
+      return true;
+    }
+    Map<String, Long> queues = new HashMap<>();
+    for (Matcher queue = QUEUE.matcher(api.cluster().metrics("kube-scheduler")); queue.find(); ) {
+      queues.put(queue.group(1), Long.valueOf(queue.group(2)));
+    }
+    return queues.getOrDefault("unschedulable", 0L) == pending;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.preflight.rehearsal.lab;
+
+import dev.preflight.live.kube.Node;
+import dev.preflight.model.Draining;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Pace;
+import dev.preflight.plan.Address;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** What an apply does to one group. {@code max} is how far an autoscaler may grow it. */
+public record Change(
+    Optional<Pool> before, Optional<Pool> after, Operation operation, int max, boolean estimated) {
+
+  private Change(Pool before, Pool after, Operation operation) {
+    this(Optional.ofNullable(before), Optional.ofNullable(after), operation, 0, false);
+  }
+
+  public static Change keep(Pool pool) {
+    return edit(pool, pool);
+  }
+
+  public static Change edit(Pool before, Pool after) {
+    return new Change(before, after, new Operation.Untouched());
+  }
+
+  public static Change add(Pool pool) {
+    return new Change(null, pool, new Operation.Add());
+  }
+
+  /** One node at a time, with a full set of new nodes up first. */
+  public static Change roll(Pool pool) {
+    return roll(pool, pool.size(), 1, Pace.Style.CORDON_ALL, Draining.Budgets.HONOURED);
+  }
+
+  public static Change roll(
+      Pool pool, int surge, int batch, Pace.Style style, Draining.Budgets budgets) {
+    Pace pace = new Pace(surge, batch, style, Duration.ofMinutes(1), Optional.empty());
+    return new Change(
+        pool, pool, new Operation.Roll(List.of(), draining(budgets), pace, Optional.empty()));
+  }
+
+  public static Change replace(Pool before, Pool after, boolean createFirst) {
+    return new Change(
+        before,
+        after,
+        new Operation.Replace(List.of(), draining(Draining.Budgets.OUTWAITED), createFirst));
+  }
+
+  public static Change rotate(Pool pool) {
+    return new Change(
+        pool,
+        pool,
+        new Operation.Rotate(List.of(), draining(Draining.Budgets.UNPROMISED), "temporary"));
+  }
+
+  public static Change remove(Pool pool) {
+    return new Change(
+        pool, null, new Operation.Remove(List.of(), draining(Draining.Budgets.OUTWAITED)));
+  }
+
+  public static Change shrink(Pool pool, int by) {
+    return new Change(
+        pool, pool, new Operation.Shrink(List.of(), draining(Draining.Budgets.OUTWAITED), by));
+  }
+
+  public Change growingTo(int nodes) {
+    return new Change(before, after, operation, nodes, estimated);
+  }
+
+  public Change withEstimatedSize() {
+    return new Change(before, after, operation, max, true);
+  }
+
+  private static Draining draining(Draining.Budgets budgets) {
+    return new Draining(
+        budgets, "Budgets are " + budgets + ".", Optional.empty(), Optional.empty());
+  }
+
+  NodeGroup group(List<Node> nodes) {
+    String name = before.or(() -> after).orElseThrow().name();
+    return new NodeGroup(
+        new Address("group." + name),
+        name,
+        before.map(pool -> pool.shape(max, false)),
+        after.map(pool -> pool.shape(max, estimated)),
+        operation,
+        nodes.stream()
+            .filter(node -> node.label(Pool.GROUP).equals(before.map(Pool::name)))
+            .toList(),
+        Optional.empty(),
+        List.of());
+  }
+}

@@ -1,0 +1,149 @@
+package dev.preflight.rehearsal.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.Facts;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Node;
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.live.kube.read.Listing;
+import dev.preflight.live.kube.read.SavedListing;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.Model;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.PlanReader;
+import dev.preflight.plan.Value;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.drain.DrainRules;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A small cluster and an apply, in platform-neutral terms. */
+public final class Lab {
+  private final List<Change> changes;
+  private final List<App> apps = new ArrayList<>();
+  private final List<String> extras = new ArrayList<>();
+  private final Map<String, Map<String, String>> nodeLabels = new HashMap<>();
+
+  public Lab(Change... changes) {
+    this.changes = List.of(changes);
+  }
+
+  public Lab with(App... more) {
+    apps.addAll(List.of(more));
+    return this;
+  }
+
+  public Lab withObject(String json) {
+    extras.add(Json.of("%s", json));
+    return this;
+  }
+
+  /** A label that the node has and the plan does not. */
+  public Lab labelling(String node, String key, String value) {
+    nodeLabels.computeIfAbsent(node, unused -> new HashMap<>()).put(key, value);
+    return this;
+  }
+
+  public List<Change> changes() {
+    return changes;
+  }
+
+  public List<App> apps() {
+    return apps;
+  }
+
+  public List<String> nodes() {
+    List<String> nodes = new ArrayList<>();
+    for (Pool pool : changes.stream().flatMap(change -> change.before().stream()).toList()) {
+      for (int index = 0; index < pool.size(); index++) {
+        String name = pool.nodeName(index);
+        nodes.add(pool.node(name, pool.zoneOf(index), nodeLabels.getOrDefault(name, Map.of())));
+      }
+    }
+    return nodes;
+  }
+
+  public List<Value> objects() {
+    return Stream.of(
+            nodes().stream(), extras.stream(), apps.stream().flatMap(app -> app.listed().stream()))
+        .flatMap(Function.identity())
+        .map(json -> Value.parse(json).orElseThrow(() -> new AssertionError(json)))
+        .toList();
+  }
+
+  public Cluster cluster() {
+    return cluster(objects());
+  }
+
+  /** The apply, against a listing made of these objects. */
+  public Cluster cluster(List<Value> objects) {
+    Listing listing = new Listing();
+    objects.forEach(listing::add);
+    return cluster(Fact.of(SavedListing.stateOf(listing, "cluster.json")));
+  }
+
+  public Cluster cluster(Fact<ClusterState> state) {
+    List<Node> nodes = state.flatMap(ClusterState::nodes).known().orElse(List.of());
+    return new Cluster(
+        "lab",
+        Optional.empty(),
+        "lab",
+        "test",
+        Action.NO_OP,
+        List.of(),
+        ControlPlane.steadyAt(Optional.empty()),
+        changes.stream().map(change -> change.group(nodes)).toList(),
+        state);
+  }
+
+  public static List<Outcome> outcomes(Cluster cluster) {
+    byte[] empty =
+        Json.of("{'format_version': '1.2', 'planned_values': {}, 'resource_changes': []}")
+            .getBytes(StandardCharsets.UTF_8);
+    Scene scene =
+        new Scene(
+            PlanReader.read(new ByteArrayInputStream(empty), "plan.json"),
+            Facts.none("none is needed"),
+            new Model(List.of(cluster), List.of(), List.of()));
+    return DrainRules.all().stream().flatMap(rule -> rule.check(scene).stream()).toList();
+  }
+
+  public List<Finding> findings() {
+    return outcomes(cluster()).stream()
+        .filter(Finding.class::isInstance)
+        .map(Finding.class::cast)
+        .toList();
+  }
+
+  public List<Finding> findings(String rule) {
+    return findings().stream().filter(finding -> finding.rule().equals(rule)).toList();
+  }
+
+  /** The rule's one finding. */
+  public Finding finding(String rule) {
+    List<Finding> findings = findings(rule);
+    assertThat(findings).as("findings of %s among %s", rule, findings()).hasSize(1);
+    return findings.get(0);
+  }
+
+  /** The names of the workloads in a rule's findings. */
+  public List<String> named(String rule) {
+    return findings(rule).stream()
+        .flatMap(finding -> finding.workloads().stream())
+        .map(WorkloadId::name)
+        .sorted()
+        .toList();
+  }
+}
