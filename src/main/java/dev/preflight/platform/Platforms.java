@@ -6,11 +6,13 @@ import dev.preflight.model.Model;
 import dev.preflight.plan.Plan;
 import dev.preflight.platform.aks.AksPlatform;
 import dev.preflight.platform.eks.EksPlatform;
+import dev.preflight.platform.kubeadm.KubeadmPlatform;
 import java.util.List;
 
 /** Every platform. A new one is a sub-package and a line here. */
 public final class Platforms {
-  private static final List<Platform> ALL = List.of(new AksPlatform(), new EksPlatform());
+  private static final List<Platform> ALL =
+      List.of(new AksPlatform(), new EksPlatform(), new KubeadmPlatform());
 
   private Platforms() {}
 

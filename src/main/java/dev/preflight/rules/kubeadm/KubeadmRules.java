@@ -1,6 +1,8 @@
 package dev.preflight.rules.kubeadm;
 
+import dev.preflight.platform.kubeadm.KubeadmPlan;
 import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
 import java.util.List;
 
 /** The rules of this family. */
@@ -8,6 +10,17 @@ public final class KubeadmRules {
   private KubeadmRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(
+        new ApiEndpointLost(),
+        new CidrNotPrivate(),
+        new CidrOverlap(),
+        new EtcdMemberReplaced(),
+        new EtcdQuorumLost(),
+        new NodeAddressStale());
+  }
+
+  /** The plan's machines and their clusters, worked out once. */
+  public static KubeadmPlan machines(Scene scene) {
+    return scene.view(KubeadmPlan.class, of -> KubeadmPlan.of(of.plan(), of.facts()));
   }
 }

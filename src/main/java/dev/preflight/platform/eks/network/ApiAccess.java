@@ -2,6 +2,7 @@ package dev.preflight.platform.eks.network;
 
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.EksCluster;
 import java.util.List;
 import java.util.Optional;

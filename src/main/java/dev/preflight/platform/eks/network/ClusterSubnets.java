@@ -9,6 +9,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.network.ClusterSubnet.Resident;

@@ -3,6 +3,7 @@ package dev.preflight.platform.eks.network;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.Side;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -7,6 +7,7 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.model.Cluster;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
+import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.AwsScopes;
 import dev.preflight.platform.eks.EksPlan;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.preflight.live.aws.Ec2;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.network.Egress.Kind;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -4,6 +4,7 @@ import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.Side;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,0 +1,99 @@
+package dev.preflight.platform.kubeadm;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.Facts;
+import dev.preflight.live.Needs;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.live.kube.Node;
+import dev.preflight.model.Cause;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.KubeVersion;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.Platform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Clusters that kubeadm runs on AWS instances or Azure virtual machines. */
+public final class KubeadmPlatform implements Platform {
+
+  @Override
+  public Needs needs(Plan plan) {
+    KubeadmPlan view = KubeadmPlan.of(plan, Facts.none(""));
+    if (view.suspects().isEmpty()) {
+      return Needs.NONE;
+    }
+    List<String> hosts = new ArrayList<>(view.fronts().hosts());
+    for (Machine machine : view.suspects()) {
+      hosts.addAll(machine.addresses());
+      hosts.addAll(machine.aliases());
+    }
+    // With no host to compare, whichever context is current would be read.
+    return hosts.isEmpty()
+        ? Needs.NONE
+        : Needs.ofClusters(
+            List.of(
+                new ClusterQuery(
+                    KubeadmPlan.KEY, "self-managed", hosts, Optional.empty(), Set.of())));
+  }
+
+  @Override
+  public Model model(Plan plan, Facts facts) {
+    List<Cluster> clusters =
+        KubeadmPlan.of(plan, facts).clusters().stream().map(KubeadmPlatform::cluster).toList();
+    return new Model(clusters, List.of(), List.of());
+  }
+
+  private static Cluster cluster(SelfManagedCluster cluster) {
+    Optional<Resource> destroyed =
+        cluster.members().stream()
+            .findFirst()
+            .filter(first -> cluster.isDestroyed())
+            .map(first -> first.machine().resource());
+    Optional<KubeVersion> version =
+        cluster
+            .state()
+            .identity()
+            .serverVersion()
+            .or(
+                () ->
+                    cluster.nodes().stream()
+                        .filter(Member::isControlPlane)
+                        .map(Node::kubeletVersion)
+                        .findFirst())
+            .flatMap(KubeVersion::parse);
+    Stream<NodeGroup> added =
+        cluster.newcomers().stream()
+            .filter(machine -> machine.boot() == Machine.Boot.JOINS_CLUSTER)
+            .map(MachineGroups::added);
+    return new Cluster(
+        cluster.key(),
+        destroyed.map(Resource::address),
+        cluster.endpoints().stream()
+            .findFirst()
+            .map(SelfManagedCluster.Endpoint::host)
+            .orElse("self-managed"),
+        "kubeadm",
+        destroyed.isPresent() ? Action.DELETE : Action.UNPLANNED,
+        destroyed
+            .map(
+                first ->
+                    List.of(
+                        new Cause(
+                            Cause.Kind.OTHER,
+                            "every one of its machines is deleted",
+                            Setting.block(first.address()))))
+            .orElse(List.of()),
+        ControlPlane.steadyAt(version),
+        Stream.concat(cluster.members().stream().map(MachineGroups::of), added).toList(),
+        Fact.of(cluster.state()));
+  }
+}

@@ -1,0 +1,117 @@
+package dev.preflight.platform.kubeadm;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A virtual machine, on both sides of the apply.
+ *
+ * @param id the cloud's, as it ends a node's provider id; empty for a new machine
+ * @param before its private addresses, the primary one first
+ * @param aliases its public address and DNS names before the apply
+ * @param restart the changes for which the provider stops and starts it
+ * @param image empty when not known
+ * @param boot what it runs at first boot, decoded; never quoted, as it holds join tokens
+ */
+public record Machine(
+    Resource resource,
+    String name,
+    String id,
+    List<Nic> before,
+    List<Nic> after,
+    List<String> aliases,
+    List<Cause> restart,
+    String image,
+    Boot boot) {
+
+  /** What a machine's tags, name and user data tell. */
+  public enum Boot {
+    JOINS_CLUSTER,
+    LOOKS_LIKE_NODE,
+    UNTOLD;
+
+    static Boot of(String name, Value tags, String userData) {
+      if (userData.contains("kubeadm join") || userData.contains("JoinConfiguration")) {
+        return JOINS_CLUSTER;
+      }
+      String words = (name + " " + tags.textMap()).toLowerCase(Locale.ROOT);
+      boolean told =
+          userData.contains("kubeadm")
+              || Stream.of("kubeadm", "kubernetes.io/", "control-plane", "controlplane", "etcd")
+                  .anyMatch(words::contains);
+      return told ? LOOKS_LIKE_NODE : UNTOLD;
+    }
+  }
+
+  public Address address() {
+    return resource.address();
+  }
+
+  /** Its disks go with it, whether or not another machine takes its place. */
+  public boolean isDestroyed() {
+    return resource.action().destroys();
+  }
+
+  public boolean isNew() {
+    return !resource.existsBefore();
+  }
+
+  public boolean isAws() {
+    return resource.type().startsWith("aws_");
+  }
+
+  public List<String> addresses() {
+    return before.stream().flatMap(nic -> nic.address().stream()).toList();
+  }
+
+  /** Whether this is one of its addresses or names before the apply. */
+  public boolean answersTo(String host) {
+    return addresses().contains(host) || aliases.contains(host) || name.equalsIgnoreCase(host);
+  }
+
+  /** Whether the machine lives on without an address that it has now. */
+  public boolean loses(String address) {
+    return !isDestroyed()
+        && before.stream()
+            .filter(old -> old.address().equals(Optional.of(address)))
+            .findFirst()
+            .filter(old -> after.stream().noneMatch(nic -> nic.continues(old)))
+            .isPresent();
+  }
+
+  /** The addresses that it, or its successor, has only after the apply. */
+  public List<Nic> gained() {
+    return after.stream().filter(nic -> before.stream().noneMatch(nic::continues)).toList();
+  }
+
+  /** The line that takes an address from it. */
+  public Setting settingOf(String address) {
+    return before.stream()
+        .filter(nic -> nic.address().equals(Optional.of(address)))
+        .map(Nic::setting)
+        .findFirst()
+        .orElse(Setting.block(address()));
+  }
+
+  public boolean isDisturbed() {
+    return isDestroyed() || !restart.isEmpty() || addresses().stream().anyMatch(this::loses);
+  }
+
+  static String decoded(Value base64) {
+    try {
+      return new String(
+          Base64.getMimeDecoder().decode(base64.text().orElse("")), StandardCharsets.UTF_8);
+    } catch (IllegalArgumentException notBase64) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.preflight.rules.kubeadm;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.kubeadm.KubeadmPlan;
+import dev.preflight.platform.kubeadm.Machine;
+import dev.preflight.platform.kubeadm.SelfManagedCluster;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import java.util.List;
+
+/** A rule about a self-managed cluster's machines, which needs the cluster's state. */
+abstract class MachineRule implements Rule {
+
+  abstract List<Outcome> check(SelfManagedCluster cluster, KubeadmPlan plan);
+
+  /** Whether this change would call for the rule if the machine were a node. */
+  boolean concerns(Machine machine) {
+    return machine.isDisturbed();
+  }
+
+  @Override
+  public final List<Outcome> check(Scene scene) {
+    KubeadmPlan plan = KubeadmRules.machines(scene);
+    if (plan.suspects().stream().anyMatch(this::concerns)) {
+      return List.of(new NotChecked(id(), plan.whyUnmatched(scene.facts())));
+    }
+    return plan.surviving().stream().flatMap(cluster -> check(cluster, plan).stream()).toList();
+  }
+
+  /** The line that makes a machine go, restart or give up an address. */
+  static Setting cause(Machine machine, String host) {
+    if (machine.isDestroyed()) {
+      return Cause.ofDestruction(machine.resource()).get(0).setting();
+    }
+    return machine.loses(host) || machine.restart().isEmpty()
+        ? machine.settingOf(host)
+        : machine.restart().get(0).setting();
+  }
+
+  /** Such as {@code aws_instance.a is replaced (subnet_id)}. */
+  static String fate(Machine machine, String host) {
+    Resource resource = machine.resource();
+    if (resource.action().replaces()) {
+      List<String> paths = resource.replacePaths();
+      return machine.address()
+          + " is replaced"
+          + (paths.isEmpty() ? "" : " (" + Phrases.list(paths) + ")");
+    }
+    if (machine.isDestroyed()) {
+      return machine.address() + " is deleted";
+    }
+    return machine.address()
+        + (machine.loses(host)
+            ? " gives up " + host
+            : " is stopped and started (" + Cause.summary(machine.restart()) + ")");
+  }
+}
