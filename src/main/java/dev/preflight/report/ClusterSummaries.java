@@ -18,13 +18,17 @@ import java.util.Optional;
 /** Puts into a few words what the apply does to each node group. */
 final class ClusterSummaries {
   private final Sources sources;
-  private final Map<Address, Timeline> timelines = new HashMap<>();
+  private final Map<GroupKey, Timeline> timelines = new HashMap<>();
+
+  /** Pools that are no resource of their own share their cluster's address. */
+  private record GroupKey(Address address, String name) {}
 
   private record Change(Kind kind, String what, String because) {}
 
   ClusterSummaries(Sources sources, List<Timeline> timelines) {
     this.sources = sources;
-    timelines.forEach(timeline -> this.timelines.put(timeline.group(), timeline));
+    timelines.forEach(
+        timeline -> this.timelines.put(new GroupKey(timeline.group(), timeline.name()), timeline));
   }
 
   ClusterSummary of(Cluster cluster) {
@@ -52,7 +56,7 @@ final class ClusterSummaries {
         change.because(),
         group.before(),
         group.after(),
-        Optional.ofNullable(timelines.get(group.address())));
+        Optional.ofNullable(timelines.get(new GroupKey(group.address(), group.name()))));
   }
 
   private Change changeTo(Cluster cluster, NodeGroup group) {

@@ -30,7 +30,7 @@ public record EksGroup(
   }
 
   /** The path of the block that names the launch template, on one side of the group. */
-  static String templatePath(Value side) {
+  public static String templatePath(Value side) {
     return side.get("mixed_instances_policy").isUnset()
         ? "launch_template"
         : "mixed_instances_policy.launch_template.launch_template_specification";
