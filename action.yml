@@ -26,6 +26,9 @@ inputs:
   region:
     description: The AWS region.
     default: ""
+  helm:
+    description: Whether to look for removed APIs in Helm releases too, which reads Secrets.
+    default: "false"
   config:
     description: The configuration file. By default, `.preflight.yaml` in the Terraform root.
     default: ""
@@ -137,6 +140,8 @@ runs:
       env:
         JAVA_HOME: ${{ steps.locate.outputs.java-home || steps.java.outputs.path }}
         PREFLIGHT_HOME: ${{ steps.locate.outputs.home }}
+        # One run gains nothing from a class archive made for later ones.
+        PREFLIGHT_CACHE: "off"
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_STATE: ${{ inputs.state }}
@@ -144,6 +149,7 @@ runs:
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
         INPUT_REGION: ${{ inputs.region }}
+        INPUT_HELM: ${{ inputs.helm }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -48,10 +48,10 @@ jobs:
       - shell: bash
         run: tar -xzf preflight-*.tar.gz --strip-components 1
       - if: runner.os != 'Windows'
-        run: bin/preflight demo/plan.json --offline --fail-on never
+        run: bin/preflight demo/plan.json --source demo/tf --state demo/state/cluster.json --fail-on never
       - if: runner.os == 'Windows'
         shell: cmd
-        run: bin\preflight.cmd demo\plan.json --offline --fail-on never
+        run: bin\preflight.cmd demo\plan.json --source demo\tf --state demo\state\cluster.json --fail-on never
 
   action:
     runs-on: ubuntu-latest
@@ -63,10 +63,13 @@ jobs:
         uses: ./
         with:
           plan: fixtures/demo/plan.json
-          mode: offline
+          source: fixtures/demo/tf
+          state: |
+            fixtures/demo/state/cluster.json
+            fixtures/demo/state/subnets.json
           fail-on: never
           comment: never
-      - run: test "$VERDICT" != error && test -s "$HTML"
+      - run: test "$VERDICT" = block && test -s "$HTML"
         env:
           VERDICT: ${{ steps.preflight.outputs.verdict }}
           HTML: ${{ steps.preflight.outputs.html }}

@@ -36,6 +36,7 @@ add --state= "$INPUT_STATE"
 add --context= "$INPUT_CONTEXT"
 add --kubeconfig= "$INPUT_KUBECONFIG"
 add --region= "$INPUT_REGION"
+if [[ $INPUT_HELM == true ]]; then args+=(--helm); fi
 add --config= "$INPUT_CONFIG"
 add --fail-on= "$INPUT_FAIL_ON"
 files=(json=preflight.json html=preflight.html markdown=preflight.md sarif=preflight.sarif junit=preflight.xml)

@@ -8,6 +8,7 @@ import static j2html.TagCreator.h2;
 import static j2html.TagCreator.section;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.summary;
+import static j2html.TagCreator.text;
 
 import dev.preflight.model.Phrases;
 import j2html.tags.DomContent;
@@ -43,6 +44,10 @@ final class Html {
 
   static DomContent names(List<?> names, String noun) {
     return div(firstFew(8, map(names, name -> code(name.toString())), noun)).withClass("names");
+  }
+
+  static DomContent prose(String sentence) {
+    return all(Wording.prose(sentence, words -> text(words), command -> code(command)));
   }
 
   static DomContent all(List<DomContent> items) {

@@ -99,7 +99,10 @@ final class HtmlClusters {
                         "version ",
                         shape -> shape.version().map(KubeVersion::toString).orElse("")),
                     fact(group, "", shape -> String.join(", ", shape.instanceTypes())),
-                    fact(group, "", shape -> shape.image().map(NodeShape.Image::id).orElse("")),
+                    fact(
+                        group,
+                        "image ",
+                        shape -> shape.image().map(NodeShape.Image::id).orElse("")),
                     fact(group, "", shape -> String.join(", ", shape.zones())))
                 .withClass("facts"),
             group
@@ -126,17 +129,16 @@ final class HtmlClusters {
     Optional<String> after = group.after().map(part);
     if (before.isPresent() && after.isPresent() && !before.equals(after)) {
       return span(
-          text(prefix), del(orUnknown(before.get())), text(" → "), ins(orUnknown(after.get())));
+          text(prefix),
+          Html.when(!before.get().isEmpty(), del(before.get())),
+          text(" → "),
+          ins(after.get().isEmpty() ? "unknown" : after.get()));
     }
     return before
         .or(() -> after)
         .filter(value -> !value.isEmpty())
         .<DomContent>map(value -> span(prefix + value))
         .orElse(each());
-  }
-
-  private static String orUnknown(String value) {
-    return value.isEmpty() ? "unknown" : value;
   }
 
   private static String tone(GroupSummary group) {

@@ -12,13 +12,11 @@ import static j2html.TagCreator.figcaption;
 import static j2html.TagCreator.figure;
 import static j2html.TagCreator.input;
 import static j2html.TagCreator.label;
-import static j2html.TagCreator.li;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.pre;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.summary;
 import static j2html.TagCreator.text;
-import static j2html.TagCreator.ul;
 
 import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
@@ -34,7 +32,8 @@ import java.util.Map;
 /** The findings, with a severity filter that is pure CSS. A long list is folded by rule. */
 final class HtmlFindings {
   private static final int MOST_UNGROUPED = 12;
-  private static final int MOST_OPEN = 3;
+  private static final int MOST_OPEN = 2;
+  private static final int MOST_EVIDENCE = 3;
 
   private final Report report;
   private final List<Reported> findings;
@@ -127,9 +126,15 @@ final class HtmlFindings {
         div(
                 reported.location().map(location -> excerpt(reported, location)).orElse(each()),
                 Html.when(
-                    !finding.evidence().isEmpty(), ul(each(finding.evidence(), line -> li(line)))),
+                    !finding.fix().isEmpty(),
+                    p(b("Fix "), Html.prose(finding.fix())).withClass("fix")),
                 Html.when(
-                    !finding.fix().isEmpty(), p(b("Fix "), text(finding.fix())).withClass("fix")),
+                    !finding.evidence().isEmpty(),
+                    div(Html.firstFew(
+                            MOST_EVIDENCE,
+                            Html.map(finding.evidence(), line -> p(Html.prose(line))),
+                            "line"))
+                        .withClass("evidence")),
                 dl(
                     names(
                         "Plan",
@@ -149,7 +154,7 @@ final class HtmlFindings {
         span(
             Html.badge(tone(finding.severity()), finding.severity().label()),
             span(finding.rule() + suffix).withClass("rule")),
-        span(message).withClass("message"));
+        span(Html.prose(message)).withClass("message"));
   }
 
   private static DomContent excerpt(Reported reported, Location location) {

@@ -136,7 +136,7 @@ final class HtmlReport {
                                 Html.badge("doubt", "not checked"),
                                 each(gap.rules(), rule -> code(rule)))
                             .withClass("names"),
-                        p(gap.reason()))
+                        p(Html.prose(gap.reason())))
                     .withClass("row"));
     List<DomContent> suppressed =
         Html.map(
@@ -157,7 +157,9 @@ final class HtmlReport {
                 Html.firstFew(3, suppressed, "suppressed finding"),
                 Html.firstFew(
                     4,
-                    Html.map(Wording.remarks(report), remark -> p(remark).withClass("row soft")),
+                    Html.map(
+                        Wording.remarks(report),
+                        remark -> p(Html.prose(remark)).withClass("row soft")),
                     "remark"),
                 details(
                         summary(

@@ -16,7 +16,6 @@ import static j2html.TagCreator.summary;
 import static j2html.TagCreator.table;
 import static j2html.TagCreator.tbody;
 import static j2html.TagCreator.td;
-import static j2html.TagCreator.text;
 import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
@@ -49,7 +48,7 @@ final class HtmlRunbook {
                     span(" " + Phrases.count(procedure.steps().size(), "step")).withClass("soft"))
                 .withClass("row"),
             div(
-                    p(procedure.summary()),
+                    p(Html.prose(procedure.summary())),
                     procedure.comparison().map(HtmlRunbook::comparison).orElse(each()),
                     ol(each(procedure.steps(), HtmlRunbook::step)))
                 .withClass("row"))
@@ -73,7 +72,7 @@ final class HtmlRunbook {
 
   private static DomContent part(RunbookWording.Part part) {
     return each(
-        p(b(part.label()), text(part.passage().text())),
+        p(b(part.label()), Html.prose(part.passage().text())),
         each(
             part.passage().code(),
             block -> pre(each(block.lines(), line -> each(code(line), rawHtml("\n"))))));

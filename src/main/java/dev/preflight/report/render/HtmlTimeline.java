@@ -72,9 +72,14 @@ final class HtmlTimeline {
                     key("serving", "old", Census::serving),
                     key("cordoned", "cordoned", Census::cordoned),
                     key("draining", "draining", Census::draining),
-                    key("fresh", "new", Census::fresh))
+                    key("fresh", "new", Census::fresh),
+                    Html.when(
+                        !stuckSteps.isEmpty(),
+                        span(
+                            i().withClass("halted"),
+                            text("stuck; faded steps follow only once that is cleared"))))
                 .withClass("legend"),
-            Html.firstFew(2, Html.map(stuckSteps, this::sticking), "sticking point"),
+            Html.firstFew(1, Html.map(stuckSteps, this::sticking), "sticking point"),
             details(
                     summary(caption),
                     ol(

@@ -53,7 +53,7 @@ final class JsonReport {
   /** Stays the same when lines move, or when the numbers in a message do. */
   static String fingerprint(Reported reported) {
     Finding finding = reported.finding();
-    String workload = finding.workloads().size() == 1 ? finding.workloads().get(0).toString() : "";
+    String workload = finding.workloads().isEmpty() ? "" : finding.workloads().get(0).toString();
     String identity =
         String.join("\n", reported.sourceDir(), finding.rule(), finding.address().text(), workload);
     return UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8))

@@ -23,9 +23,14 @@ final class Markdown {
 
   private Markdown() {}
 
-  /** For a paragraph, a heading, a list item or a table cell. */
+  /** For a paragraph, a heading or a list item. */
   static String text(String text) {
-    String escaped = PUNCTUATION.matcher(Escape.line(text).strip()).replaceAll("\\\\$0");
+    return String.join(
+        "", Wording.prose(Escape.line(text).strip(), Markdown::words, Markdown::code));
+  }
+
+  private static String words(String text) {
+    String escaped = PUNCTUATION.matcher(text).replaceAll("\\\\$0");
     escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
     escaped = REFERENCE.matcher(escaped).replaceAll("$0" + WORD_JOINER).replace("|", "&#124;");
     return escaped.startsWith("#") ? "\\" + escaped : escaped;
@@ -58,7 +63,9 @@ final class Markdown {
   }
 
   private static String row(List<String> cells) {
-    return cells.stream().map(Markdown::text).collect(Collectors.joining(" | ", "| ", " |"));
+    return cells.stream()
+        .map(cell -> words(Escape.line(cell)))
+        .collect(Collectors.joining(" | ", "| ", " |"));
   }
 
   private static int longestRun(String text) {

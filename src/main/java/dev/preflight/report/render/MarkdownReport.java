@@ -115,9 +115,7 @@ final class MarkdownReport {
     if (facts.size() < finding.evidence().size()) {
       facts.add("and " + Phrases.count(finding.evidence().size() - facts.size(), "more line"));
     }
-    if (!finding.workloads().isEmpty()) {
-      facts.add("Workloads: " + Phrases.list(finding.workloads()));
-    }
+    Wording.workloads(finding).ifPresent(names -> facts.add("Workloads: " + names));
     List<String> items = new ArrayList<>(facts.stream().map(fact -> "- " + text(fact)).toList());
     reported
         .location()

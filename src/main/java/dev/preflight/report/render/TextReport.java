@@ -88,9 +88,8 @@ final class TextReport {
             location ->
                 screen.whole(
                     INDENT, Ink.CYAN, reported.sourceDir() + location + " │ " + location.text()));
-    if (!finding.workloads().isEmpty()) {
-      screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, Phrases.list(finding.workloads()));
-    }
+    Wording.workloads(finding)
+        .ifPresent(names -> screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, names));
     finding.evidence().forEach(line -> screen.line(INDENT, Ink.DIM, "· ", Ink.PLAIN, line));
     if (!finding.fix().isEmpty()) {
       screen.line(INDENT, Ink.GREEN, "fix: ", Ink.PLAIN, finding.fix());

@@ -20,6 +20,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,7 +30,32 @@ final class Wording {
   /** The rules that one missing input kept from running. */
   record Gap(List<String> rules, String reason) {}
 
+  private static final Pattern COMMAND = Pattern.compile("(?<![^ (])`([^`]+)`(?![^ ).,;:])");
+
   private Wording() {}
+
+  /** A sentence in parts, for formats that can set off a command given in backticks. */
+  static <T> List<T> prose(
+      String sentence, Function<String, T> words, Function<String, T> command) {
+    List<T> parts = new ArrayList<>();
+    Matcher found = COMMAND.matcher(sentence);
+    int from = 0;
+    while (found.find()) {
+      parts.add(words.apply(sentence.substring(from, found.start())));
+      parts.add(command.apply(found.group(1)));
+      from = found.end();
+    }
+    parts.add(words.apply(sentence.substring(from)));
+    return parts;
+  }
+
+  /** The finding's workloads, unless its own words name them all. */
+  static Optional<String> workloads(Finding finding) {
+    String said = finding.message() + "\n" + String.join("\n", finding.evidence());
+    return finding.workloads().stream().allMatch(workload -> said.contains(workload.toString()))
+        ? Optional.empty()
+        : Optional.of(Phrases.list(finding.workloads()));
+  }
 
   /** The answer to "can I apply this?". A pass with gaps never reads as a clean one. */
   static String answer(Report report) {
@@ -121,9 +148,7 @@ final class Wording {
   static List<String> lines(Finding finding) {
     List<String> lines =
         new ArrayList<>(List.of(finding.message(), "Resource: " + finding.address()));
-    if (!finding.workloads().isEmpty()) {
-      lines.add("Workloads: " + Phrases.list(finding.workloads()));
-    }
+    workloads(finding).ifPresent(names -> lines.add("Workloads: " + names));
     lines.addAll(finding.evidence());
     if (!finding.fix().isEmpty()) {
       lines.add("Fix: " + finding.fix());

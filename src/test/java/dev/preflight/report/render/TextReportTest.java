@@ -1,0 +1,45 @@
+package dev.preflight.report.render;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rules.NotChecked;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class TextReportTest {
+  @Test
+  void coloursATerminalUnlessAskedNotTo() {
+    assertThat(Terminal.detect(true, Map.of("TERM", "xterm")).colour()).isTrue();
+    assertThat(Terminal.detect(true, Map.of("TERM", "xterm", "NO_COLOR", "1")).colour()).isFalse();
+    assertThat(Terminal.detect(true, Map.of("TERM", "dumb")).colour()).isFalse();
+    assertThat(Terminal.detect(false, Map.of("TERM", "xterm"))).isEqualTo(Terminal.PLAIN);
+    assertThat(Terminal.detect(false, Map.of("FORCE_COLOR", "1")).colour()).isTrue();
+  }
+
+  @Test
+  void colourChangesNothingElse() {
+    String coloured =
+        Format.TEXT.render(Samples.upgrade(), new Terminal(true, Terminal.PLAIN.width()));
+
+    assertThat(coloured).contains("\033[1;31m✗ pdb-blocks-drain");
+    assertThat(coloured.replaceAll("\033\\[[\\d;]+m", ""))
+        .isEqualTo(Format.TEXT.render(Samples.upgrade(), Terminal.PLAIN));
+  }
+
+  @Test
+  void wrapsSentencesToTheTerminal() {
+    assertThat(Format.TEXT.render(Samples.upgrade(), new Terminal(false, 64)).lines())
+        .allMatch(line -> line.length() <= 64);
+  }
+
+  @Test
+  void aPassWithGapsIsNotCalledClear() {
+    assertThat(Format.TEXT.render(Samples.nothingFound(), Terminal.PLAIN))
+        .contains("Clear to apply");
+    assertThat(
+            Format.TEXT.render(
+                Samples.nothingFound(new NotChecked("pdb-missing", "no state")), Terminal.PLAIN))
+        .contains("not everything was checked", "no state")
+        .doesNotContain("Clear to apply");
+  }
+}
