@@ -47,9 +47,26 @@ public final class KubeadmPlatform implements Platform {
 
   @Override
   public Model model(Plan plan, Facts facts) {
-    List<Cluster> clusters =
-        KubeadmPlan.of(plan, facts).clusters().stream().map(KubeadmPlatform::cluster).toList();
-    return new Model(clusters, List.of(), List.of());
+    KubeadmPlan view = KubeadmPlan.of(plan, facts);
+    List<Cluster> clusters = view.clusters().stream().map(KubeadmPlatform::cluster).toList();
+    boolean wrongState =
+        !facts.clusters().isEmpty() && view.suspects().stream().anyMatch(Machine::isDisturbed);
+    return new Model(
+        wrongState ? List.of(unmatched(view.whyUnmatched(facts))) : clusters, List.of(), List.of());
+  }
+
+  /** Stands for the cluster that the state was meant to be of, so that the mismatch is reported. */
+  private static Cluster unmatched(String why) {
+    return new Cluster(
+        KubeadmPlan.KEY,
+        Optional.empty(),
+        "the plan's machines",
+        "kubeadm",
+        Action.UNPLANNED,
+        List.of(),
+        ControlPlane.steadyAt(Optional.empty()),
+        List.of(),
+        Fact.unavailable(why));
   }
 
   private static Cluster cluster(SelfManagedCluster cluster) {

@@ -47,6 +47,14 @@ public record Member(Node node, Machine machine) {
         .findFirst();
   }
 
+  /** A successor that merely draws another address from the same subnet is no re-addressing. */
+  public boolean isMovedOnPurpose() {
+    Optional<String> home = machine.before().stream().findFirst().flatMap(Nic::cidr);
+    return destination()
+        .filter(nic -> nic.address().isPresent() || !nic.cidr().equals(home))
+        .isPresent();
+  }
+
   /** The kubelet's {@code --node-ip}, which the API shows only with an external cloud provider. */
   public Optional<String> pinnedIp() {
     return node.annotation("alpha.kubernetes.io/provided-node-ip");

@@ -93,7 +93,7 @@ final class QuotaExceeded implements Rule {
         .withEvidence(
             demands.stream().map(one -> one.subject() + ": " + vcpus(one.full())).toList())
         .withEvidence(balance(usage, sum))
-        .withFix(fix(usage, sum, "Apply these changes one at a time"))
+        .withFix(fix(usage, sum, "apply these changes one at a time"))
         .at(largest.setting());
   }
 
@@ -107,14 +107,8 @@ final class QuotaExceeded implements Rule {
   }
 
   private static String fix(Usage usage, long need, String otherWay) {
-    String raise = "Have the quota raised to " + (usage.used() + need) + " or more first.";
-    return otherWay.isEmpty()
-        ? raise
-        : raise
-            + " Or "
-            + Character.toLowerCase(otherWay.charAt(0))
-            + otherWay.substring(1).replaceFirst("\\.$", "")
-            + ".";
+    String raise = "have the quota raised to " + (usage.used() + need) + " or more first";
+    return otherWay.isEmpty() ? raise : raise + "; or " + otherWay;
   }
 
   private static String name(QuotaLoad load) {

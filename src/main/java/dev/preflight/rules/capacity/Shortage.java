@@ -99,11 +99,9 @@ record Shortage(
   }
 
   String fix() {
-    String ownFix = demands.size() > 1 ? "Apply these changes one at a time" : first().fix();
+    String ownFix = demands.size() > 1 ? "apply these changes one at a time" : first().fix();
     String room = "make room for " + missing() + " more in " + load.id();
-    return ownFix.isEmpty()
-        ? "Use a larger subnet, or " + room + "."
-        : ownFix.replaceFirst("\\.$", "") + "; or " + room + ".";
+    return ownFix.isEmpty() ? "use a larger subnet, or " + room : ownFix + "; or " + room;
   }
 
   /** One line for a subnet that is short besides the one in the message. */

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** The address that kubelets and users dial stops leading to an API server. */
 final class ApiEndpointLost extends MachineRule {
   private static final String FIX =
-      "First move controlPlaneEndpoint, the API server certificates and every kubeconfig to a name or load balancer that outlives this apply.";
+      "move controlPlaneEndpoint, the API server certificates and every kubeconfig to a name or load balancer that outlives this apply, in an earlier one";
 
   @Override
   public String id() {

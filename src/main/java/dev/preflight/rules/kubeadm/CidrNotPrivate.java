@@ -50,7 +50,7 @@ final class CidrNotPrivate implements Rule {
                 .withEvidence(
                     "the private ranges are 10.0.0.0/8, 172.16.0.0/12 (172.16.0.0 to 172.31.255.255) and 192.168.0.0/16",
                     "it works inside the network, but hides the real owners of those addresses and misses rules written for private ranges")
-                .withFix("Choose a private range, unless these addresses are yours.");
+                .withFix("choose a private range, unless these addresses are yours");
     return finding.withRelated(range.users()).at(range.setting());
   }
 }

@@ -50,7 +50,7 @@ final class CidrOverlap implements Rule {
                 .withEvidence(
                     reserved.cidr() + " runs from " + clash.get().span(),
                     "nodes route or rewrite those addresses as the cluster's own, so hosts there become unreachable")
-                .withFix("Choose a range outside the pod and service ranges.")
+                .withFix("choose a range outside the pod and service ranges")
                 .at(range.setting()));
       }
     }

@@ -38,9 +38,9 @@ final class EtcdMemberReplaced extends MachineRule {
     String fix =
         switch (voter.fate()) {
           case DESTROYED ->
-              "Take a snapshot and run `etcdctl member remove` for it before the apply; a successor cannot join while it is listed.";
+              "take a snapshot and run `etcdctl member remove` for it before the apply; a successor cannot join while it is listed";
           case READDRESSED ->
-              "Take a snapshot, reissue its certificates with both addresses, and run `etcdctl member update --peer-urls` before it restarts.";
+              "take a snapshot, reissue its certificates with both addresses, and run `etcdctl member update --peer-urls` before it restarts";
           case RESTARTS, STAYS -> "";
         };
     return Finding.of(

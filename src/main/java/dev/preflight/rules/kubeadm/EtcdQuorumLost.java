@@ -89,11 +89,11 @@ final class EtcdQuorumLost extends MachineRule {
 
   private static String fix(Etcd etcd, boolean onlyRestarts) {
     if (etcd.voters().stream().filter(Voter::healthy).count() <= etcd.quorum()) {
-      return "Take an etcd snapshot. No member can be spared, so first bring etcd to three healthy members, or plan for the outage.";
+      return "take an etcd snapshot; no member can be spared, so first bring etcd to three healthy members, or plan for the outage";
     }
-    return "Take an etcd snapshot, then change one machine an apply (-target) and wait for etcd to be healthy each time."
+    return "take an etcd snapshot, then change one machine an apply (-target) and wait for etcd to be healthy each time"
         + (onlyRestarts
             ? ""
-            : " For a change of addresses, `preflight runbook` gives steps that keep the machines.");
+            : "; for a change of addresses that keeps the machines, see: preflight runbook");
   }
 }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Settings that name only the address that a machine has today. */
 final class NodeAddressStale extends MachineRule {
-  private static final String SEE_RUNBOOK = "`preflight runbook` gives the steps.";
+  private static final String SEE_RUNBOOK = "; see: preflight runbook";
 
   @Override
   public String id() {
@@ -114,7 +114,7 @@ final class NodeAddressStale extends MachineRule {
                 ? List.of("a --node-ip flag on the host would not show in the API")
                 : stale)
         .withFix(
-            "Give the machine both addresses, move these settings, and only then drop the old one. "
+            "give the machine both addresses, move these settings, and only then drop the old one"
                 + SEE_RUNBOOK)
         .at(member.machine().settingOf(old));
   }
@@ -142,7 +142,7 @@ final class NodeAddressStale extends MachineRule {
             .withEvidence(
                 "calico-node does not start on a node where it finds no address, so pods there get no network")
             .withFix(
-                "Before the apply, add the new range to the method, or use kubernetes-internal-ip.")
+                "add the new range to the method before the apply, or use kubernetes-internal-ip")
             .at(missed.get(0).after().get(0).setting()));
   }
 
@@ -155,7 +155,7 @@ final class NodeAddressStale extends MachineRule {
                 + " a second one.")
         .withEvidence(
             "it looks again whenever calico-node restarts, so a node may switch long after the apply")
-        .withFix("Before the apply, set Calico's address detection to kubernetes-internal-ip.")
+        .withFix("set Calico's address detection to kubernetes-internal-ip before the apply")
         .at(dualHomed.get(0).destination().orElseThrow().setting());
   }
 
@@ -167,7 +167,7 @@ final class NodeAddressStale extends MachineRule {
                 + names(dualHomed)
                 + " a second address; the cluster stays on the old ones.")
         .withFix(
-            "To move, change certificates, etcd's peer URLs, the endpoint, --node-ip and the CNI in turn. "
+            "move the certificates, etcd's peer URLs, the endpoint, --node-ip and the CNI in turn"
                 + SEE_RUNBOOK)
         .at(dualHomed.get(0).destination().orElseThrow().setting());
   }

@@ -45,7 +45,7 @@ final class ControlPlaneDemand {
               STAGE - 1,
               List.of(
                   "EKS refuses a cluster subnet with fewer than 5 free addresses, and documents 6"),
-              "Leave that subnet out of vpc_config.subnet_ids, keeping one in each zone");
+              "leave that subnet out of vpc_config.subnet_ids, keeping one in each zone");
       cluster
           .after()
           .path(SUBNETS)
@@ -65,7 +65,7 @@ final class ControlPlaneDemand {
         List.of(
             "an upgrade makes new interfaces with up to 5 addresses, in any of the cluster's subnets");
     String fix =
-        "Move vpc_config.subnet_ids to roomier subnets of the same zones in an earlier apply (this one upgrades first)";
+        "move vpc_config.subnet_ids to roomier subnets of the same zones in an earlier apply (this one upgrades first)";
     Demand pooled = new Demand(setting, subject, FOR_UPDATE, FOR_UPDATE, STAGE, sums, fix);
     if (ids.isEmpty()) {
       ledger.addUnplaced(pooled, "the plan does not show the cluster's subnets");

@@ -38,7 +38,7 @@ final class GroupDemand {
     if (zones.isEmpty()) {
       ledger.addUnplaced(
           demand(Need.NONE, cost.loaded(), List.of()),
-          "the subnets of a node group are not known until apply");
+          "the plan does not show the subnets of " + Phrases.quoted(growth.group().name()));
       return;
     }
     List<String> gaps =

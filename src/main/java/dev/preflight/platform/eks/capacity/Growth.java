@@ -86,24 +86,16 @@ record Growth(
     int zones =
         Math.max(1, shape.zones().isEmpty() ? shape.subnets().size() : shape.zones().size());
     int nodes = group.nodeCount();
-    Remedy remedy =
-        isManaged(group)
-            ? new Remedy(
-                "Set update_config.update_strategy = \"MINIMAL\" in an earlier apply (this one rolls before it changes that setting)",
-                Setting.block(group.address()))
-            : new Remedy(
-                "Set max_healthy_percentage = 100, so that a node stops before its successor starts",
-                new Setting(group.address(), "instance_refresh"));
     return new Growth(
         group,
         shape,
         "Rolling " + Phrases.quoted(group.name()),
         Math.max(surge, added(group, shape)),
-        Math.min(surge, zones),
+        isPool(group) ? 0 : Math.min(surge, zones),
         nodes,
         nodes,
         surge > 0 ? "the surge is up to " + Phrases.count(surge, "node") : "there is no surge",
-        surge > 0 ? remedy : smaller(group));
+        surge > 0 ? withoutSurge(group) : smaller(group));
   }
 
   private static Growth whole(
@@ -118,9 +110,29 @@ record Growth(
     return raised ? Math.max(0, desired - group.nodeCount()) : 0;
   }
 
+  private static Remedy withoutSurge(NodeGroup group) {
+    if (isManaged(group)) {
+      return new Remedy(
+          "set update_config.update_strategy = \"MINIMAL\" in an earlier apply (this one rolls before it changes that setting)",
+          Setting.block(group.address()));
+    }
+    return isPool(group)
+        ? new Remedy("lower the NodePool's disruption budget", Setting.block(group.address()))
+        : new Remedy(
+            "set max_healthy_percentage = 100, so that a node stops before its successor starts",
+            new Setting(group.address(), "instance_refresh"));
+  }
+
+  /**
+   * Karpenter's and Auto Mode's pools go by their cluster's address, and wait when they lack room.
+   */
+  private static boolean isPool(NodeGroup group) {
+    return group.address().block().startsWith("aws_eks_cluster.");
+  }
+
   private static Remedy smaller(NodeGroup group) {
     String size = isManaged(group) ? "scaling_config.desired_size" : "desired_capacity";
-    return new Remedy("Start with fewer or smaller nodes", new Setting(group.address(), size));
+    return new Remedy("start with fewer or smaller nodes", new Setting(group.address(), size));
   }
 
   private static boolean isManaged(NodeGroup group) {

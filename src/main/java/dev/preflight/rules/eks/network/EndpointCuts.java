@@ -22,7 +22,7 @@ import java.util.Set;
 
 /** Nodes that use a cluster's public endpoint and are no longer let in. */
 final class EndpointCuts {
-  private static final String FIX = "Set endpoint_private_access = true in an earlier apply";
+  private static final String FIX = "set endpoint_private_access = true in an earlier apply";
 
   /** Whether a subnet's nodes get through to the endpoint, and why. */
   private record Reach(Verdict verdict, String why) {}
@@ -110,7 +110,7 @@ final class EndpointCuts {
             : Cut.changed(wayBefore.hops(), wayAfter.hops());
     boolean caused = narrows(before, after) || before.isPrivate() || !rerouted.isEmpty();
     if (caused && was.verdict != Verdict.NO && now.verdict != Verdict.YES) {
-      report(cluster, "the nodes in " + subnet.name(), now, rerouted);
+      report(cluster, subnet.name(), now, rerouted);
     }
   }
 
@@ -176,7 +176,7 @@ final class EndpointCuts {
                             + " to reach the API endpoint of "
                             + Phrases.quoted(cluster.name()),
                         evidence,
-                        FIX + ", or list the NAT gateways' addresses in public_access_cidrs.",
+                        FIX + ", or list the NAT gateways' addresses in public_access_cidrs",
                         List.of())));
   }
 
@@ -188,7 +188,7 @@ final class EndpointCuts {
         "callers outside the VPC",
         "unable to reach the API endpoint; nodes use the private one",
         List.of(cluster.describeChange(ApiAccess.PUBLIC)),
-        "Run kubectl, and Terraform's kubernetes and helm providers, from a network that reaches the VPC.",
+        "run kubectl, and Terraform's kubernetes and helm providers, from a network that reaches the VPC",
         List.of());
   }
 }

@@ -154,11 +154,11 @@ final class FirewallCuts {
                     victim,
                     flow.loss(),
                     evidence,
-                    "Keep the rule, or allow "
+                    "keep the rule, or allow "
                         + flow.protocol()
                         + " "
                         + flow.port()
-                        + " by another one in an earlier apply.",
+                        + " by another one in an earlier apply",
                     flow.workloads()));
   }
 

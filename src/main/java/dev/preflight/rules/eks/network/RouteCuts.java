@@ -101,7 +101,7 @@ final class RouteCuts {
             ? "without the route through the NAT gateway that nodes use for registries, AWS and a public API endpoint"
             : "without a route out of the VPC",
         evidence,
-        "Keep the route, or give the subnets another way out in an earlier apply. If the resources only moved, use a moved or removed block.",
+        "keep the route, or give the subnets another way out in an earlier apply; if the resources only moved, use a moved or removed block",
         List.of());
   }
 
@@ -135,7 +135,7 @@ final class RouteCuts {
                     List.of(
                         Cut.fate(nat) + ": " + Cause.summary(Cause.ofDestruction(nat)),
                         subnet.use()),
-                    "Make the new gateway and move the route to it first; delete the old one in a later apply.",
+                    "make the new gateway and move the route to it first; delete the old one in a later apply",
                     List.of()));
   }
 
@@ -161,7 +161,7 @@ final class RouteCuts {
                         Cut.fate(changed.get(0)),
                         subnet.use(),
                         "no other way out is shown: " + after.story()),
-                    "Keep the endpoint, with its private DNS and route tables, or add a NAT gateway in an earlier apply.",
+                    "keep the endpoint, with its private DNS and route tables, or add a NAT gateway in an earlier apply",
                     List.of()));
           }
         });

@@ -1,0 +1,171 @@
+package dev.preflight.report.runbook;
+
+import dev.preflight.live.kube.ConfigMaps;
+import dev.preflight.model.Phrases;
+import dev.preflight.platform.kubeadm.Member;
+import dev.preflight.platform.kubeadm.SelfManagedCluster;
+import dev.preflight.report.runbook.Runbook.Code;
+import dev.preflight.report.runbook.Runbook.Language;
+import dev.preflight.report.runbook.Runbook.Passage;
+import dev.preflight.report.runbook.Runbook.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The steps of a re-addressing that concern API servers and those who dial them. */
+record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps etcd) {
+  private static final String PKI = "/etc/kubernetes/pki/";
+  private static final String CONFIG = "/root/kubeadm.yaml";
+
+  Step certificates() {
+    List<String> commands = new ArrayList<>();
+    for (Move move : moves) {
+      commands.add(move.ssh("tee " + CONFIG) + " < kubeadm.yaml > /dev/null");
+      commands.add(move.ssh("rm " + PKI + "apiserver.crt " + PKI + "apiserver.key"));
+      commands.add(move.ssh("kubeadm init phase certs apiserver --config " + CONFIG));
+      for (String kind : etcd.isStacked() ? List.of("server", "peer") : List.<String>of()) {
+        commands.add(
+            move.ssh("rm " + PKI + "etcd/" + kind + ".crt " + PKI + "etcd/" + kind + ".key"));
+        commands.add(move.ssh("kubeadm init phase certs etcd-" + kind + " --config " + CONFIG));
+      }
+    }
+    commands.add(moves.get(0).ssh("kubeadm init phase upload-config kubeadm --config " + CONFIG));
+    String fetch =
+        "kubectl -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' > kubeadm.yaml";
+    return new Step(
+        "Reissue the certificates with both addresses",
+        new Passage(
+            "Save the configuration, merge these lists into it, and issue the certificates again: editing the ConfigMap reissues nothing. The servers pick them up when the next steps restart them.",
+            List.of(
+                new Code(Language.SHELL, List.of(fetch)),
+                new Code(Language.YAML, sans()),
+                new Code(Language.SHELL, commands))),
+        Passage.of(
+            "Each certificate lists the old and the new addresses.",
+            moves.stream()
+                .map(
+                    move ->
+                        move.ssh(
+                            "openssl x509 -noout -ext subjectAltName -in " + PKI + "apiserver.crt"))
+                .toList()),
+        Passage.of(
+            "Put the old certificates back.",
+            moves.stream()
+                .map(move -> move.ssh("cp -a " + Move.BACKUP + "/pki /etc/kubernetes/"))
+                .toList()));
+  }
+
+  private List<String> sans() {
+    Optional<ConfigMaps.Kubeadm> config = cluster.config();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "apiServer:",
+                "  certSANs: " + both(config.map(ConfigMaps.Kubeadm::apiServerCertSans))));
+    if (etcd.isStacked()) {
+      lines.addAll(
+          List.of(
+              "etcd:",
+              "  local:",
+              "    serverCertSANs: " + both(config.map(ConfigMaps.Kubeadm::etcdServerCertSans)),
+              "    peerCertSANs: " + both(config.map(ConfigMaps.Kubeadm::etcdPeerCertSans))));
+    }
+    return lines;
+  }
+
+  private String both(Optional<List<String>> listed) {
+    return Stream.of(
+            listed.orElse(List.of()).stream(),
+            moves.stream().map(Move::from),
+            moves.stream().map(Move::to))
+        .flatMap(names -> names)
+        .distinct()
+        .map(name -> "'" + name.replace("'", "''") + "'")
+        .collect(Collectors.joining(", ", "[", "]"));
+  }
+
+  Step apiServer(Move move) {
+    return new Step(
+        "Move the API server on " + move.node(),
+        Passage.of(
+            "It listens on every address, so clients of the old one are served throughout, but for its restart. The controller manager and the scheduler follow it.",
+            switchServer(move, move.forward())),
+        Passage.of(
+            "It answers on the new address with a valid certificate.",
+            "kubectl --server https://" + move.to() + ":6443 get --raw /readyz"),
+        Passage.of("Undo the edits.", switchServer(move, move.back())));
+  }
+
+  private static List<String> switchServer(Move move, String substitution) {
+    return List.of(
+        move.ssh(
+            "sed -i '/advertise-address\\|host:/"
+                + substitution
+                + "' "
+                + Move.MANIFESTS
+                + "kube-apiserver.yaml"),
+        move.ssh(
+            "sed -i '"
+                + substitution
+                + "' /etc/kubernetes/controller-manager.conf /etc/kubernetes/scheduler.conf"),
+        Move.restart(move.member(), "kube-controller-manager"),
+        Move.restart(move.member(), "kube-scheduler"));
+  }
+
+  /** Kubeconfigs name the endpoint, or a node's own API server. */
+  Step clients() {
+    List<String> hosts =
+        cluster.endpoints().stream().map(SelfManagedCluster.Endpoint::host).toList();
+    List<Move> dialled =
+        moves.stream().filter(move -> hosts.isEmpty() || hosts.contains(move.from())).toList();
+    if (dialled.isEmpty()) {
+      return new Step(
+          "Point " + Phrases.list(hosts) + " at the new addresses",
+          Passage.of(
+              "Add "
+                  + Phrases.list(moves.stream().map(Move::to).toList())
+                  + " to the load balancer or DNS record behind it, then take the old addresses out. Kubeconfigs that name it stay as they are."),
+          Passage.of("The API still answers.", "kubectl get --raw /readyz"),
+          Passage.of("Put the old targets back."));
+    }
+    return new Step(
+        "Move the endpoint and the kubeconfigs",
+        Passage.of(
+            "Clients dial "
+                + Phrases.list(dialled.stream().map(Move::from).toList())
+                + ". Change it wherever it is written, in your own kubeconfig and your pipelines' too.",
+            repoint(dialled, Move::forward)),
+        Passage.of(
+            "kube-proxy is running again on every node.",
+            "kubectl -n kube-system rollout status daemonset/kube-proxy"),
+        Passage.of(
+            "The old address still works, so undo the edits.", repoint(dialled, Move::back)));
+  }
+
+  private List<String> repoint(List<Move> dialled, Function<Move, String> direction) {
+    String script =
+        dialled.stream()
+            .map(move -> "/server:\\|controlPlaneEndpoint/" + direction.apply(move))
+            .collect(Collectors.joining(";"));
+    List<String> commands = new ArrayList<>();
+    for (String map :
+        List.of(
+            "kube-system get configmap kubeadm-config",
+            "kube-system get configmap kube-proxy",
+            "kube-public get configmap cluster-info")) {
+      commands.add("kubectl -n " + map + " -o yaml | sed '" + script + "' | kubectl replace -f -");
+    }
+    commands.add("kubectl -n kube-system rollout restart daemonset/kube-proxy");
+    for (Member member : cluster.members()) {
+      String files =
+          "/etc/kubernetes/kubelet.conf"
+              + (member.isControlPlane() ? " /etc/kubernetes/admin.conf" : "");
+      commands.add(Move.ssh(member, "sed -i '" + script + "' " + files));
+      commands.add(Move.ssh(member, "systemctl restart kubelet"));
+    }
+    return commands;
+  }
+}
