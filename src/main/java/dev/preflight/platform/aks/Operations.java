@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** What the provider and AKS set out to do to each pool of one cluster. */
 final class Operations {
-  private static final Draining DELETE =
+  static final Draining DELETE =
       new Draining(
           Draining.Budgets.UNPROMISED,
           "AKS deletes all of a pool's nodes in one operation. It promises no graceful drain, and yet a"
@@ -108,7 +108,10 @@ final class Operations {
       return shrink.map(Operation.class::cast).orElseGet(Operation.Untouched::new);
     }
     return new Operation.Roll(
-        List.copyOf(causes), Rolls.draining(site, pool), Rolls.pace(site, pool, causes), shrink);
+        List.copyOf(causes),
+        Rolls.draining(site, pool),
+        Rolls.pace(site, pool, causes.get(0).setting().address()),
+        shrink);
   }
 
   private Optional<Operation.Shrink> shrink(AksPool pool) {

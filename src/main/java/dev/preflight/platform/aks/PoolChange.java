@@ -122,24 +122,24 @@ record PoolChange(PoolSide before, PoolSide after, NodeGroup group) {
     Settings settings = pool().settings();
     if (!(group.operation() instanceof Operation.Roll)) {
       return (nodesThatFit > 0
-              ? "Start with at most " + Phrases.count(nodesThatFit, "node") + ", or use "
-              : "Use ")
+              ? "start with at most " + Phrases.count(nodesThatFit, "node") + ", or use "
+              : "use ")
           + elsewhere
-          + " (`preflight runbook` compares the ways)";
+          + " (see: preflight runbook)";
     }
     if (nodesThatFit > 0) {
-      return "Set " + settings.spelling(Field.MAX_SURGE) + " = \"" + nodesThatFit + "\"";
+      return "set " + settings.spelling(Field.MAX_SURGE) + " = \"" + nodesThatFit + "\"";
     }
     return pool().isSystem()
-        ? "Scale a pool down first, since a system pool cannot roll without a surge node"
-        : "Replace "
+        ? "scale a pool down first, since a system pool cannot roll without a surge node"
+        : "replace "
             + settings.spelling(Field.MAX_SURGE)
             + " with "
             + settings.spelling(Field.MAX_UNAVAILABLE)
             + " = \"1\", which adds no node";
   }
 
-  private static NodeShape shape(PoolSide side, Optional<KubeVersion> version) {
+  static NodeShape shape(PoolSide side, Optional<KubeVersion> version) {
     return new NodeShape(
         side.name(),
         version,

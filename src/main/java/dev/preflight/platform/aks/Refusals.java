@@ -62,7 +62,7 @@ final class Refusals {
                 pool.inline()
                     ? "The provider checks this after the cluster's other changes, so those are made first."
                     : "The provider stops before any write, and the nodes stay as they are."),
-            "Set temporary_name_for_rotation to an unused pool name, or add a new pool and move to it: `preflight runbook` compares the two.",
+            "set temporary_name_for_rotation to an unused pool name, or add a new pool and move to it; see: preflight runbook",
             causes.get(0).setting(),
             List.of()));
   }
@@ -81,7 +81,7 @@ final class Refusals {
       return settings.action() == Action.CREATE_THEN_DELETE
           ? refusal(
               taken + ", and create_before_destroy makes the new one first",
-              "Give the new pool another name.",
+              "give the new pool another name",
               setting)
           : Optional.empty();
     }
@@ -89,7 +89,7 @@ final class Refusals {
         site.cluster().pools().stream().filter(other -> other.nameBefore().equals(name)).toList();
     if (holders.isEmpty()) {
       return site.livePools().stream().anyMatch(it -> it.name().equals(name.get()))
-          ? refusal(taken + " in Azure", "Import it, or choose another name.", setting)
+          ? refusal(taken + " in Azure", "import it, or choose another name", setting)
           : Optional.empty();
     }
     AksPool holder = holders.get(0);
@@ -107,8 +107,8 @@ final class Refusals {
                         + ", which goes ahead.")
                 : List.of(),
             leaves
-                ? "If only its Terraform address changes, add a moved block."
-                : "Choose another name.",
+                ? "add a moved block, if only its Terraform address changes"
+                : "choose another name",
             setting,
             holder.resource().data() ? List.of() : List.of(holder.resource().address())));
   }
@@ -131,7 +131,7 @@ final class Refusals {
       return min > 0 || max > 0
           ? refusal(
               "min_count and max_count must be null while autoscaling is off",
-              "Remove both.",
+              "remove both",
               settings.setting(Field.MAX_COUNT))
           : Optional.empty();
     }
@@ -140,7 +140,7 @@ final class Refusals {
           max == 0
               ? "autoscaling needs a max_count"
               : "min_count " + min + " is above max_count " + max,
-          "Set max_count to " + Math.max(1, min) + " or more.",
+          "set max_count to " + Math.max(1, min) + " or more",
           settings.setting(Field.MAX_COUNT));
     }
     return pool.inline() && settings.changes(Field.COUNT)
@@ -148,7 +148,7 @@ final class Refusals {
             "the provider does not change the default pool's node_count while autoscaling is on ("
                 + settings.cause(Cause.Kind.OTHER, Field.COUNT).text()
                 + ")",
-            "Remove node_count, or add it to ignore_changes.",
+            "remove node_count, or add it to ignore_changes",
             settings.setting(Field.COUNT))
         : Optional.empty();
   }
@@ -165,7 +165,7 @@ final class Refusals {
             "AKS cannot make "
                 + settings.cause(Cause.Kind.OTHER, Field.MAX_PODS).text()
                 + " in a pool that exists",
-            "Add a new pool and move to it.",
+            "add a new pool and move to it",
             settings.setting(Field.MAX_PODS))
         : Optional.empty();
   }
@@ -178,7 +178,7 @@ final class Refusals {
             && (settings.isWritten(Field.MAX_UNAVAILABLE) || settings.isWritten(Field.MODE))
         ? refusal(
             "a system pool cannot have " + settings.spelling(Field.MAX_UNAVAILABLE),
-            "Use " + settings.spelling(Field.MAX_SURGE) + " instead.",
+            "use " + settings.spelling(Field.MAX_SURGE) + " instead",
             settings.setting(Field.MAX_UNAVAILABLE))
         : Optional.empty();
   }
@@ -193,7 +193,7 @@ final class Refusals {
                 + " are more than the "
                 + MAX_NODES
                 + " that a pool can hold",
-            "Lower " + settings.spelling(Field.MAX_SURGE) + ".",
+            "lower " + settings.spelling(Field.MAX_SURGE),
             settings.setting(Field.MAX_SURGE))
         : Optional.empty();
   }

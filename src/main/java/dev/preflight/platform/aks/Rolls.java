@@ -7,6 +7,7 @@ import dev.preflight.model.GoDuration;
 import dev.preflight.model.Pace;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.aks.view.AksCluster;
@@ -81,7 +82,8 @@ final class Rolls {
     return causes;
   }
 
-  static Pace pace(Site site, AksPool pool, List<Cause> causes) {
+  /** {@code applied} is the resource whose apply waits for the roll. */
+  static Pace pace(Site site, AksPool pool, Address applied) {
     int nodes = Math.max(1, site.countOf(pool));
     int unavailable = amount(pool.latest(Field.MAX_UNAVAILABLE).text(), nodes).orElse(0);
     int surge =
@@ -93,7 +95,7 @@ final class Rolls {
         Math.max(1, surge > 0 ? surge : unavailable),
         Pace.Style.REIMAGE_BATCH,
         Values.positive(pool.latest(Field.SOAK)).map(Duration::ofMinutes).orElse(Duration.ZERO),
-        site.plan().at(causes.get(0).setting().address()).map(Rolls::applyTimeout));
+        site.plan().at(applied).map(Rolls::applyTimeout));
   }
 
   static Optional<String> maxSurge(Site site, AksPool pool) {

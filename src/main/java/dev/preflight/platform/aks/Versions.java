@@ -116,7 +116,7 @@ final class Versions {
             Pin.Kind.VERSION,
             because,
             settings.setting(Field.POOL_VERSION),
-            "Set " + attribute + " = \"" + target.get() + "\"."));
+            "set " + attribute + " = \"" + target.get() + "\""));
   }
 
   private boolean followsCluster(AksPool pool) {

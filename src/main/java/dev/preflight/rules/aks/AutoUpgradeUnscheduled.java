@@ -131,7 +131,7 @@ final class AutoUpgradeUnscheduled implements Rule {
                 .filter(it -> !it.existsAfter())
                 .map(Resource::address)
                 .toList())
-        .withFix("Add " + Phrases.list(windows) + ", of 4 hours or more.")
+        .withFix("add " + Phrases.list(windows) + ", of 4 hours or more")
         .at(setting);
   }
 

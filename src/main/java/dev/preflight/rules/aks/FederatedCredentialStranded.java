@@ -85,7 +85,7 @@ final class FederatedCredentialStranded implements Rule {
                             .map(Resource::address)
                             .toList())
                     .withFix(
-                        "Take issuer from the cluster's oidc_issuer_url, here and in any other state.")
+                        "take issuer from the cluster's oidc_issuer_url, here and in any other state")
                     .at(first.setting("issuer")));
   }
 
@@ -117,7 +117,7 @@ final class FederatedCredentialStranded implements Rule {
                 .orElse(List.of()))
         .withWorkloads(users.orElse(List.of()))
         .withFix(
-            "Add a second credential for the new issuer, and remove this one when no pod here needs it.")
+            "add a second credential for the new issuer, and remove this one when no pod here needs it")
         .at(credential.setting("issuer"));
   }
 

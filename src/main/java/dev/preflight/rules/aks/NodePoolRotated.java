@@ -81,8 +81,8 @@ final class NodePoolRotated implements Rule {
         .withEvidence(evidence)
         .withRelated(sharers.stream().map(NodeGroup::address).toList())
         .withFix(
-            (sharers.isEmpty() ? "" : "Give each pool its own temporary_name_for_rotation. ")
-                + "To move the pods once, with a drain, add a new pool and then remove this one: `preflight runbook` has the steps.")
+            (sharers.isEmpty() ? "" : "give each pool its own temporary_name_for_rotation, or ")
+                + "add a new pool and drain this one into it, so that pods move once; see: preflight runbook")
         .at(rotation.causes().get(0).setting());
   }
 

@@ -1,0 +1,233 @@
+package dev.preflight.platform.aks;
+
+import dev.preflight.live.Facts;
+import dev.preflight.live.azure.ResourceIds;
+import dev.preflight.model.Cause;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.platform.aks.view.AksCluster;
+import dev.preflight.platform.aks.view.AksPool;
+import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Settings;
+import dev.preflight.platform.aks.view.Values;
+import dev.preflight.platform.moves.Move;
+import dev.preflight.platform.moves.MoveAdvisor;
+import dev.preflight.platform.moves.Ways;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** An AKS pool changes in place by a roll or a rotation, or gives way to a new pool. */
+public final class AksMoves implements MoveAdvisor {
+  private final Map<Address, List<PoolChange>> byAddress = new HashMap<>();
+  private final Map<String, Survey> surveys = new HashMap<>();
+  private final SubnetLoads subnets;
+
+  public AksMoves(Plan plan, Facts facts) {
+    List<Survey> all = Survey.of(plan, facts);
+    List<PoolChange> pools = Survey.lastingPools(all);
+    all.forEach(survey -> surveys.put(survey.site().cluster().key(), survey));
+    pools.stream()
+        .filter(it -> it.pool().settings().isDeclared())
+        .forEach(
+            it ->
+                byAddress.computeIfAbsent(it.group().address(), key -> new ArrayList<>()).add(it));
+    subnets = new SubnetLoads(facts.azure(), pools);
+  }
+
+  @Override
+  public Optional<String> nameLabel(NodeGroup group) {
+    return find(group).map(unused -> NodeLabels.POOL);
+  }
+
+  @Override
+  public Optional<Ways> ways(Move move) {
+    PoolChange old = find(move.from()).orElseThrow();
+    Survey survey = Objects.requireNonNull(surveys.get(old.site().cluster().key()));
+    return move.successor()
+        .map(this::find)
+        .orElse(Optional.of(old))
+        .flatMap(model -> ways(move, survey, old, model.after()));
+  }
+
+  private Optional<Ways> ways(Move move, Survey survey, PoolChange old, PoolSide target) {
+    NodeShape shape = PoolChange.shape(target, survey.versions().after(target.pool()));
+    String type = target.pool().isAzurerm() ? PoolHcl.TYPE : "azapi_resource";
+    String name = move.freeName(target.name(), names(old, target, "g"));
+    NodeGroup added = move.added(move.newAddress(type, name), name, NodeLabels.POOL, shape);
+    Operation operation =
+        move.successor().isPresent() ? equivalent(old, target) : planned(survey, old);
+    if (!(operation instanceof Operation.Disruptive)) {
+      return Optional.empty();
+    }
+    NodeGroup changed =
+        move.changed(
+            operation, Optional.of(move.successor().isPresent() ? resized(shape, old) : shape));
+    return Optional.of(
+        new Ways(
+            NodeLabels.POOL,
+            move.successor().isPresent() ? List.of() : operation.causes(),
+            new Ways.InPlace(
+                changed,
+                loads(old, target, changed),
+                edits(move, old, operation),
+                commands(old, operation)),
+            new Ways.BlueGreen(
+                added, loads(old, target, added), PoolHcl.of(target, added), removal(old))));
+  }
+
+  /** What the plan asks for, with the temporary name that it may lack. */
+  private static Operation planned(Survey survey, PoolChange old) {
+    Operation operation = new Operations(old.site(), survey.versions()).of(old.pool());
+    List<Cause> rotating =
+        Rotations.of(old.pool(), old.site().subnets()).stream()
+            .map(Rotations.Trigger::cause)
+            .toList();
+    return rotating.isEmpty() || operation instanceof Operation.Rotate
+        ? operation
+        : rotation(old, rotating);
+  }
+
+  /** What would give the old pool the settings of the one that the plan adds. */
+  private static Operation equivalent(PoolChange old, PoolSide target) {
+    Settings settings = old.pool().settings();
+    Function<Stream<Field>, List<Cause>> differences =
+        fields ->
+            fields
+                .filter(
+                    field ->
+                        !target.get(field).isUnset()
+                            && !(target.get(field).isUnknown()
+                                && old.site().omits(target.pool(), field)))
+                .filter(field -> !Values.same(settings.before(field), target.get(field)))
+                .map(
+                    field ->
+                        new Cause(
+                            Cause.Kind.OTHER,
+                            settings.spelling(field) + " = " + target.get(field).shown(),
+                            settings.setting(field)))
+                .toList();
+    List<Cause> rebuilding =
+        differences.apply(
+            Stream.of(
+                Field.VM_SIZE,
+                Field.MAX_PODS,
+                Field.SUBNET,
+                Field.POD_SUBNET,
+                Field.ZONES,
+                Field.FIPS));
+    List<Cause> rolling = differences.apply(Stream.of(Field.POOL_VERSION, Field.OS_SKU));
+    if (!rebuilding.isEmpty()) {
+      List<Cause> causes = Stream.concat(rebuilding.stream(), rolling.stream()).toList();
+      return old.pool().isAzurerm()
+          ? rotation(old, causes)
+          : new Operation.Replace(causes, Operations.DELETE, true);
+    }
+    return new Operation.Roll(
+        rolling,
+        Rolls.draining(old.site(), old.pool()),
+        Rolls.pace(old.site(), old.pool(), old.group().address()),
+        Optional.empty());
+  }
+
+  private static Operation rotation(PoolChange old, List<Cause> causes) {
+    Set<String> taken =
+        old.site().cluster().pools().stream().map(AksPool::name).collect(Collectors.toSet());
+    return new Operation.Rotate(
+        causes,
+        Operations.DELETE,
+        names(old, old.before(), "t").filter(it -> !taken.contains(it)).findFirst().orElseThrow());
+  }
+
+  private static List<String> edits(Move move, PoolChange old, Operation operation) {
+    List<String> edits = new ArrayList<>();
+    if (move.successor().isPresent() && !operation.causes().isEmpty()) {
+      edits.add("Give " + old.group().address() + " " + Cause.summary(operation.causes()) + ".");
+    }
+    if (operation instanceof Operation.Rotate rotation
+        && !Values.is(old.pool().latest(Field.TEMPORARY_NAME), rotation.temporaryName())) {
+      edits.add(
+          "Set temporary_name_for_rotation = " + Phrases.quoted(rotation.temporaryName()) + ".");
+    }
+    return edits;
+  }
+
+  /** With the same settings, a new pool would have brought only a newer node image. */
+  private static List<List<String>> commands(PoolChange old, Operation operation) {
+    AksCluster cluster = old.site().cluster();
+    return cluster
+        .id()
+        .flatMap(id -> ResourceIds.nameOf(id, "resourceGroups"))
+        .filter(group -> operation.causes().isEmpty())
+        .map(
+            group ->
+                List.of(
+                    "az",
+                    "aks",
+                    "nodepool",
+                    "upgrade",
+                    "--node-image-only",
+                    "--resource-group=" + group,
+                    "--cluster-name=" + cluster.name(),
+                    "--name=" + old.pool().name()))
+        .stream()
+        .toList();
+  }
+
+  private static Optional<String> removal(PoolChange old) {
+    return Optional.of(
+            "It is written inside the cluster's resource, and so it cannot be deleted. Scale it down to one node instead, and apply the change to it now that it is empty.")
+        .filter(unused -> old.pool().inline());
+  }
+
+  private Model loads(PoolChange old, PoolSide target, NodeGroup group) {
+    List<PoolChange> alone = List.of(new PoolChange(old.before(), target, group));
+    return new Model(List.of(), subnets.loads(alone), QuotaLoads.of(old.site().azure(), alone));
+  }
+
+  private static NodeShape resized(NodeShape shape, PoolChange old) {
+    return new NodeShape(
+        old.before().name(),
+        shape.version(),
+        shape.image(),
+        shape.instanceTypes(),
+        old.before().size(),
+        shape.zones(),
+        shape.subnets(),
+        shape.registration(),
+        shape.allocatable());
+  }
+
+  /** A pool's name has at most 12 lower-case letters and digits, and 6 on Windows. */
+  private static Stream<String> names(PoolChange old, PoolSide side, String mark) {
+    String stem = old.pool().name().replaceAll("[^a-z0-9]", "");
+    int longest = side.isWindows() ? 6 : 12;
+    return IntStream.range(1, 1000)
+        .mapToObj(number -> number == 1 ? mark : mark + number)
+        .map(
+            suffix ->
+                stem.substring(0, Math.min(stem.length(), longest - suffix.length())) + suffix);
+  }
+
+  private Optional<PoolChange> find(NodeGroup group) {
+    return byAddress.getOrDefault(group.address(), List.of()).stream()
+        .filter(
+            it ->
+                it.group().name().equals(group.name())
+                    && it.group().before().isPresent() == group.before().isPresent())
+        .findFirst();
+  }
+}

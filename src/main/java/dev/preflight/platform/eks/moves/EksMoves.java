@@ -1,0 +1,169 @@
+package dev.preflight.platform.eks.moves;
+
+import dev.preflight.live.Facts;
+import dev.preflight.model.Cause;
+import dev.preflight.model.Draining;
+import dev.preflight.model.Model;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Pace;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.capacity.EksCapacity;
+import dev.preflight.platform.moves.Move;
+import dev.preflight.platform.moves.MoveAdvisor;
+import dev.preflight.platform.moves.Ways;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A managed node group changes in place by a roll or a replacement, or gives way to a new one. */
+public final class EksMoves implements MoveAdvisor {
+  static final String TYPE = "aws_eks_node_group";
+  private static final String NAME_LABEL = "eks.amazonaws.com/nodegroup";
+
+  private final Plan plan;
+  private final Facts facts;
+  private final EksPlan eksPlan;
+
+  public EksMoves(Plan plan, Facts facts) {
+    this.plan = plan;
+    this.facts = facts;
+    this.eksPlan = EksPlan.of(plan);
+  }
+
+  @Override
+  public Optional<String> nameLabel(NodeGroup group) {
+    return plan.at(group.address()).filter(it -> it.type().equals(TYPE)).map(unused -> NAME_LABEL);
+  }
+
+  @Override
+  public Optional<Ways> ways(Move move) {
+    NodeGroup model = move.successor().orElse(move.from());
+    Resource resource = plan.at(model.address()).orElseThrow();
+    if (model.after().isEmpty() || !resource.type().equals(TYPE)) {
+      return Optional.empty();
+    }
+    NodeShape shape = withPlannedTypes(model.after().get(), resource);
+    return inPlace(move, resource, shape).map(operation -> ways(move, resource, shape, operation));
+  }
+
+  private Ways ways(Move move, Resource resource, NodeShape shape, Operation operation) {
+    String stem = move.from().name().replaceFirst("-(blue|green)$", "");
+    stem = stem.substring(0, Math.min(stem.length(), 50));
+    String name =
+        move.freeName(
+            resource.after().get("node_group_name").text(),
+            Stream.concat(
+                    Stream.of("-green", "-blue"),
+                    IntStream.range(2, 1000).mapToObj(number -> "-" + number))
+                .map(stem::concat));
+    NodeGroup added = move.added(move.newAddress(TYPE, name), name, NAME_LABEL, shape);
+    NodeGroup changed = move.changed(operation, Optional.of(shape));
+    List<String> edits = new ArrayList<>();
+    if (move.successor().isPresent()) {
+      edits.add("Give " + move.from().address() + " the new group's settings.");
+    }
+    if (operation instanceof Operation.Replace && !operation.equals(move.from().operation())) {
+      edits.add("Give it a node_group_name_prefix in place of a name, and create_before_destroy.");
+    }
+    return new Ways(
+        NAME_LABEL,
+        move.successor().isPresent() ? List.of() : operation.causes(),
+        new Ways.InPlace(changed, loads(move, changed), edits, List.of()),
+        new Ways.BlueGreen(
+            added,
+            loads(move, added),
+            GroupHcl.of(plan, resource, added, move.cluster()),
+            Optional.empty()));
+  }
+
+  private static Optional<Operation> inPlace(Move move, Resource resource, NodeShape shape) {
+    NodeGroup old = move.from();
+    if (move.successor().isEmpty()) {
+      return old.operation() instanceof Operation.Disruptive
+          ? Optional.of(old.operation())
+          : Optional.of(resource)
+              .filter(it -> it.action().replaces())
+              .map(it -> replacement(Cause.ofDestruction(it)));
+    }
+    NodeShape present = old.before().orElseThrow();
+    if (!present.instanceTypes().equals(shape.instanceTypes())
+        || !Set.copyOf(present.subnets()).equals(Set.copyOf(shape.subnets()))) {
+      return Optional.of(replacement(List.of()));
+    }
+    int batch =
+        resource
+            .after()
+            .path("update_config.max_unavailable")
+            .integer()
+            .filter(count -> count > 0)
+            .orElse(1);
+    int zones =
+        Math.max(1, present.zones().isEmpty() ? present.subnets().size() : present.zones().size());
+    return Optional.of(
+        new Operation.Roll(
+            List.of(),
+            new Draining(Draining.Budgets.HONOURED, "", Optional.empty(), Optional.empty()),
+            new Pace(
+                Math.max(2 * zones, batch),
+                batch,
+                Pace.Style.CORDON_ALL,
+                Duration.ofMinutes(1),
+                Optional.empty()),
+            Optional.empty()));
+  }
+
+  private static Operation replacement(List<Cause> causes) {
+    return new Operation.Replace(
+        causes,
+        new Draining(Draining.Budgets.OUTWAITED, "", Optional.empty(), Optional.empty()),
+        true);
+  }
+
+  /** The model keeps a refused group as it is, so its new instance types come from the plan. */
+  private static NodeShape withPlannedTypes(NodeShape shape, Resource resource) {
+    List<String> types = resource.after().get("instance_types").texts();
+    return types.isEmpty() || types.equals(shape.instanceTypes())
+        ? shape
+        : new NodeShape(
+            shape.name(),
+            shape.version(),
+            shape.image(),
+            types,
+            shape.size(),
+            shape.zones(),
+            shape.subnets(),
+            shape.registration(),
+            Optional.empty());
+  }
+
+  /** Without what the control plane asks for, which is the same either way. */
+  private Model loads(Move move, NodeGroup group) {
+    Model all =
+        EksCapacity.loads(plan, eksPlan, facts.aws(), List.of(move.onlyWith(List.of(group))));
+    List<SubnetLoad> subnets =
+        all.subnets().stream()
+            .map(
+                load ->
+                    new SubnetLoad(
+                        load.id(),
+                        load.zone(),
+                        load.cidr(),
+                        load.room(),
+                        load.demands().stream()
+                            .filter(it -> it.setting().address().equals(group.address()))
+                            .toList(),
+                        load.gaps()))
+            .filter(load -> !load.demands().isEmpty())
+            .toList();
+    return new Model(List.of(), subnets, all.quotas());
+  }
+}

@@ -1,0 +1,109 @@
+package dev.preflight.report.runbook;
+
+import dev.preflight.live.Fact;
+import dev.preflight.model.Model;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.QuotaLoad;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.model.SubnetLoad.Need;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Whether one way of making a move has the addresses and the quota that it needs.
+ *
+ * @param addresses what it needs of each subnet, beside what is free
+ * @param shortfalls what it lacks
+ * @param remedies what would make it need less
+ */
+record Fit(
+    Verdict verdict, List<String> addresses, List<String> shortfalls, List<String> remedies) {
+
+  /** Best first. */
+  enum Verdict {
+    YES,
+    UNPROVEN,
+    TIGHT,
+    NO
+  }
+
+  static Fit of(Model loads) {
+    List<Fit> parts =
+        Stream.concat(loads.subnets().stream().map(Fit::of), loads.quotas().stream().map(Fit::of))
+            .toList();
+    Function<Function<Fit, List<String>>, List<String>> all =
+        part -> parts.stream().map(part).flatMap(List::stream).distinct().toList();
+    return new Fit(
+        parts.stream().map(Fit::verdict).max(Comparator.naturalOrder()).orElse(Verdict.YES),
+        all.apply(Fit::addresses),
+        all.apply(Fit::shortfalls),
+        all.apply(Fit::remedies));
+  }
+
+  boolean fails() {
+    return verdict == Verdict.NO;
+  }
+
+  String inWords() {
+    return switch (verdict) {
+      case YES -> "yes";
+      case UNPROVEN -> "not proved: nothing given rules it out, and --live would tell";
+      case TIGHT -> "perhaps not: up to " + Phrases.list(shortfalls);
+      case NO -> "no: " + Phrases.list(shortfalls);
+    };
+  }
+
+  private static Fit of(SubnetLoad load) {
+    Need least =
+        load.demands().stream().map(SubnetLoad.Demand::least).reduce(Need.NONE, Need::plus);
+    Need full = load.demands().stream().map(SubnetLoad.Demand::full).reduce(Need.NONE, Need::plus);
+    String need = full.addresses() + " in " + load.id();
+    if (!(load.room() instanceof Fact.Known<SubnetLoad.Room> known)) {
+      return new Fit(
+          Verdict.UNPROVEN,
+          List.of(full.addresses() == 0 ? "not known" : need),
+          List.of(),
+          List.of());
+    }
+    SubnetLoad.Room room = known.value();
+    List<String> cell =
+        List.of(need + " (" + (room.measured() ? "" : "at most ") + room.free() + " free)");
+    int blocks = room.freeBlocks().known().orElse(Integer.MAX_VALUE);
+    if (full.addresses() <= room.free() && full.blocks() <= blocks) {
+      boolean proved =
+          room.measured()
+              && load.gaps().isEmpty()
+              && (full.blocks() == 0 || room.freeBlocks().known().isPresent());
+      return new Fit(proved ? Verdict.YES : Verdict.UNPROVEN, cell, List.of(), List.of());
+    }
+    String missing =
+        full.blocks() > blocks
+            ? Phrases.count(full.blocks() - blocks, "/28 block")
+            : Phrases.count(full.addresses() - room.free(), "address");
+    return new Fit(
+        least.addresses() > room.free() || least.blocks() > blocks ? Verdict.NO : Verdict.TIGHT,
+        cell,
+        List.of(missing + " short in " + load.id()),
+        load.demands().stream().map(SubnetLoad.Demand::fix).toList());
+  }
+
+  private static Fit of(QuotaLoad load) {
+    if (!(load.usage() instanceof Fact.Known<QuotaLoad.Usage> known)) {
+      return new Fit(Verdict.UNPROVEN, List.of(), List.of(), List.of());
+    }
+    long left = Math.max(0, known.value().limit() - known.value().used());
+    long full = load.demands().stream().mapToLong(QuotaLoad.Demand::full).sum();
+    if (full <= left) {
+      return new Fit(Verdict.YES, List.of(), List.of(), List.of());
+    }
+    return new Fit(
+        load.demands().stream().mapToLong(QuotaLoad.Demand::least).sum() > left
+            ? Verdict.NO
+            : Verdict.TIGHT,
+        List.of(),
+        List.of(Phrases.count(full - left, "vCPU") + " short in the quota " + load.name()),
+        load.demands().stream().map(QuotaLoad.Demand::fix).toList());
+  }
+}

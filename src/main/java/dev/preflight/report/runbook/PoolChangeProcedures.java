@@ -1,0 +1,132 @@
+package dev.preflight.report.runbook;
+
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.platform.aks.AksMoves;
+import dev.preflight.platform.eks.moves.EksMoves;
+import dev.preflight.platform.moves.Move;
+import dev.preflight.platform.moves.MoveAdvisor;
+import dev.preflight.report.runbook.Runbook.Procedure;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Scene;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** For each group whose pods must move: in place and blue/green side by side, and the steps. */
+final class PoolChangeProcedures {
+  /** Each one takes a rehearsal of its own, and nobody follows hundreds. */
+  private static final int MOST_MOVES = 12;
+
+  private static final Set<String> SHORT_OF_ROOM = Set.of("subnet-ips-exhausted", "quota-exceeded");
+
+  private record Advised(Move move, MoveAdvisor advisor, PoolCommands old) {}
+
+  private PoolChangeProcedures() {}
+
+  static List<Procedure> of(Briefing briefing) {
+    List<Advised> moves = moves(briefing);
+    List<Procedure> procedures = new ArrayList<>();
+    moves.stream().limit(MOST_MOVES).forEach(move -> procedures.addAll(of(briefing, move)));
+    if (moves.size() > MOST_MOVES) {
+      List<Address> rest =
+          moves.stream().skip(MOST_MOVES).map(it -> it.move().from().address()).toList();
+      procedures.add(
+          new Procedure(
+              "Change " + Phrases.count(rest.size(), "more group"),
+              "The plan also changes the nodes of "
+                  + Phrases.list(rest)
+                  + ". Plan fewer groups at a time to get their steps.",
+              Optional.empty(),
+              List.of()));
+    }
+    return procedures;
+  }
+
+  private static List<Advised> moves(Briefing briefing) {
+    Scene scene = briefing.scene();
+    Set<Address> inTrouble =
+        briefing.findings().stream()
+            .filter(it -> SHORT_OF_ROOM.contains(it.rule()))
+            .map(Finding::address)
+            .collect(Collectors.toSet());
+    List<Move> moves =
+        scene.model().survivingClusters().stream()
+            .flatMap(cluster -> Moves.in(cluster, inTrouble).stream())
+            .toList();
+    if (moves.isEmpty()) {
+      return List.of();
+    }
+    List<Advised> advised = new ArrayList<>();
+    for (MoveAdvisor advisor :
+        List.<MoveAdvisor>of(
+            new AksMoves(scene.plan(), scene.facts()), new EksMoves(scene.plan(), scene.facts()))) {
+      for (Move move : moves) {
+        advisor
+            .nameLabel(move.from())
+            .flatMap(
+                label ->
+                    move.from()
+                        .before()
+                        .flatMap(NodeShape::name)
+                        .map(name -> new PoolCommands(label, name)))
+            .ifPresent(old -> advised.add(new Advised(move, advisor, old)));
+      }
+    }
+    return advised;
+  }
+
+  private static List<Procedure> of(Briefing briefing, Advised advised) {
+    Move move = advised.move();
+    if (move.isRetirement()) {
+      // A group that is still in the code goes by accident, and its finding has the remedy.
+      boolean deleted =
+          briefing
+              .scene()
+              .plan()
+              .at(move.from().address())
+              .filter(it -> !it.existsAfter())
+              .isPresent();
+      return deleted ? List.of(retirement(move, advised.old())) : List.of();
+    }
+    return advised
+        .advisor()
+        .ways(move)
+        .map(ways -> change(briefing, Choice.of(move, ways), advised.old()))
+        .orElse(List.of());
+  }
+
+  private static List<Procedure> change(Briefing briefing, Choice choice, PoolCommands old) {
+    String subject = old.quoted() + " of " + choice.move().cluster().name();
+    String title = "Change the nodes of " + subject;
+    List<Runbook.Step> blueGreen = BlueGreenSteps.of(briefing, choice, old);
+    Optional<Runbook.Comparison> comparison = Optional.of(choice.comparison());
+    if (!choice.prefersInPlace()) {
+      return List.of(new Procedure(title, choice.recommendation(), comparison, blueGreen));
+    }
+    return List.of(
+        new Procedure(title, choice.recommendation(), comparison, InPlaceSteps.of(choice, old)),
+        new Procedure(
+            "Alternative: blue/green for " + subject,
+            "In place of the steps above, to keep the old nodes until the new ones are proven.",
+            Optional.empty(),
+            blueGreen));
+  }
+
+  private static Procedure retirement(Move move, PoolCommands old) {
+    Forecast forecast = Forecast.ofDrain(move, Optional.empty());
+    return new Procedure(
+        "Retire " + old.quoted() + " of " + move.cluster().name(),
+        "A delete takes all the nodes at once. Empty them first, while they can still take their pods back.",
+        Optional.empty(),
+        Stream.concat(
+                DrainSteps.findHomes(forecast).stream(),
+                DrainSteps.emptyAndDelete(move, old, Optional.empty(), forecast, Optional.empty())
+                    .stream())
+            .toList());
+  }
+}
