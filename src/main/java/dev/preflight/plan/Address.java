@@ -73,8 +73,22 @@ public record Address(String text) implements Comparable<Address> {
     }
     String key = part.substring(bracket + 1, part.length() - 1);
     boolean quoted = key.length() > 1 && key.startsWith("\"") && key.endsWith("\"");
-    String bare = quoted ? key.substring(1, key.length() - 1).replace("\\\"", "\"") : key;
-    return new Step(part.substring(0, bracket), Optional.of(bare.replace("\\\\", "\\")));
+    String bare = quoted ? unescaped(key.substring(1, key.length() - 1)) : key;
+    return new Step(part.substring(0, bracket), Optional.of(bare));
+  }
+
+  private static String unescaped(String key) {
+    StringBuilder plain = new StringBuilder();
+    boolean escaped = false;
+    for (int i = 0; i < key.length(); i++) {
+      char c = key.charAt(i);
+      if (escaped || c != '\\') {
+        int control = escaped ? "nrt".indexOf(c) : -1;
+        plain.append(control < 0 ? c : "\n\r\t".charAt(control));
+      }
+      escaped = c == '\\' && !escaped;
+    }
+    return plain.toString().replace("$${", "${").replace("%%{", "%{");
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.preflight.plan;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +15,9 @@ final class Masks {
     return overlay(value, mask, masked -> Value.UNKNOWN);
   }
 
+  /** Also hands each sensitive text to {@code secrets}. */
   static Value sensitive(Value value, Value mask, Consumer<String> secrets) {
-    return overlay(value, mask, masked -> conceal(masked, secrets));
+    return value == Value.ABSENT ? value : overlay(value, mask, masked -> conceal(masked, secrets));
   }
 
   static Value conceal(Value value, Consumer<String> secrets) {
@@ -27,7 +27,7 @@ final class Masks {
     if (value instanceof Value.Fields) {
       Map<String, Value> fields = new LinkedHashMap<>(value.fields());
       fields.replaceAll((name, field) -> conceal(field, secrets));
-      return new Value.Fields(Collections.unmodifiableMap(fields));
+      return new Value.Fields(FieldMap.of(fields));
     }
     if (value instanceof Value.Bool || value.text().isEmpty()) {
       return value;
@@ -40,6 +40,9 @@ final class Masks {
     if (!marksAnything(mask)) {
       return value;
     }
+    if (!(mask instanceof Value.Bool) && !fits(value, mask)) {
+      return change.apply(value);
+    }
     if (mask instanceof Value.Fields) {
       Map<String, Value> fields = new LinkedHashMap<>(value.fields());
       mask.fields()
@@ -49,7 +52,7 @@ final class Masks {
                   fields.put(name, overlay(value.get(name), inner, change));
                 }
               });
-      return value.isUnknown() ? value : new Value.Fields(Collections.unmodifiableMap(fields));
+      return new Value.Fields(FieldMap.of(fields));
     }
     if (mask instanceof Value.Items) {
       List<Value> items = new ArrayList<>(value.items());
@@ -59,17 +62,25 @@ final class Masks {
         }
         items.set(i, overlay(items.get(i), mask.items().get(i), change));
       }
-      return value.isUnknown() ? value : new Value.Items(List.copyOf(items));
+      return new Value.Items(List.copyOf(items));
     }
     return change.apply(value);
   }
 
+  /** A mask of another shape than its value cannot say which part it means, so it means all. */
+  private static boolean fits(Value value, Value mask) {
+    return value == Value.ABSENT || value.getClass() == mask.getClass();
+  }
+
   private static boolean marksAnything(Value mask) {
+    if (mask instanceof Value.Bool flag) {
+      return flag.value();
+    }
     for (Value inner : mask instanceof Value.Fields ? mask.fields().values() : mask.items()) {
       if (marksAnything(inner)) {
         return true;
       }
     }
-    return mask instanceof Value.Bool flag && flag.value();
+    return false;
   }
 }

@@ -1,6 +1,5 @@
 package dev.preflight.plan;
 
-import dev.preflight.io.InputException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -11,55 +10,79 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** Streams {@code terraform show -json}, one resource at a time. */
 final class PlanParser {
   private final JsonParser json;
-  private final String name;
+  private final ValueParser values;
+  private final Refusals refusals;
+  private final SecretFinder secrets = new SecretFinder();
+  private final Entries entries;
   private final List<Resource> changes = new ArrayList<>();
   private final List<Resource> prior = new ArrayList<>();
-  private final Set<String> changed = new HashSet<>();
-  private final Set<String> secrets = new HashSet<>();
+  private final Map<String, Action> planned = new HashMap<>();
+  private final Set<String> keys = new HashSet<>();
   private final Map<String, Value> sections = new HashMap<>();
 
-  PlanParser(JsonParser json, String name) {
+  PlanParser(JsonParser json, Refusals refusals) {
     this.json = json;
-    this.name = name;
+    this.values = ValueParser.sharing(json);
+    this.refusals = refusals;
+    this.entries = new Entries(secrets, refusals);
   }
 
+  /** Reads the object that starts at the parser's current token. */
   Plan parse() {
-    json.nextToken();
-    eachField(
-        section -> {
-          switch (section) {
-            case "resource_changes" -> eachItem(() -> addChange(ValueParser.read(json)));
-            case "prior_state", "planned_values" -> readState(section);
-            case "resource_drift", "relevant_attributes", "checks" -> json.skipChildren();
-            default -> sections.put(section, ValueParser.read(json));
-          }
-        });
+    eachField(this::readSection);
     Value top = new Value.Fields(sections);
     if (top.get("errored").isTrue()) {
-      throw new InputException(name + " is an errored plan. Fix the error and plan again.");
+      throw refusals.errored();
     }
-    if (changes.isEmpty() && !sections.containsKey("planned_values")) {
-      throw new InputException(name + " is not a plan. Run: terraform show -json tfplan");
+    if (!keys.contains("planned_values") && !keys.contains("resource_changes")) {
+      throw refusals.otherDocument(keys);
     }
-    collectSensitiveVariables(top);
-    prior.stream().filter(r -> !changed.contains(r.address().text())).forEach(changes::add);
-    return new Plan(header(top), changes, top, new Secrets(secrets));
+    secrets.inConfiguration(top.get("configuration"), top.get("variables"));
+    top.get("deferred_changes").items().forEach(it -> secrets.inEntry(it.get("resource_change")));
+    prior.stream().filter(it -> !planned.containsKey(it.address().text())).forEach(changes::add);
+    return new Plan(header(top), changes, top, secrets.secrets());
   }
 
-  private void readState(String section) {
-    sections.put(section, Value.ABSENT);
-    if (section.equals("prior_state")) {
-      readModule();
-    } else {
-      json.skipChildren();
+  private void readSection(String name) {
+    keys.add(name);
+    switch (name) {
+      case "format_version" -> checkFormat(values.next().text().orElse("1"));
+      case "resource_changes" -> readChanges();
+      case "prior_state" -> readModule();
+      case "resource_drift" -> eachItem(() -> secrets.inEntry(values.next()));
+      case "output_changes" -> secrets.inOutputChanges(values.next());
+      case "configuration", "variables", "deferred_changes", "timestamp", "complete", "errored" ->
+          sections.put(name, values.next());
+      default -> json.skipChildren();
     }
+  }
+
+  private void checkFormat(String version) {
+    if (!version.matches("[01](\\..*)?")) {
+      throw refusals.unknownFormat(version);
+    }
+  }
+
+  private void readChanges() {
+    if (json.currentToken() != JsonToken.START_ARRAY
+        && json.currentToken() != JsonToken.VALUE_NULL) {
+      throw refusals.because("has a resource_changes that is not a list");
+    }
+    eachItem(
+        () ->
+            entries
+                .change(values.next())
+                .ifPresent(
+                    resource -> {
+                      changes.add(resource);
+                      planned.put(resource.address().text(), resource.action());
+                    }));
   }
 
   private void readModule() {
@@ -67,6 +90,7 @@ final class PlanParser {
         field -> {
           switch (field) {
             case "values", "root_module" -> readModule();
+            case "outputs" -> secrets.inStateOutputs(values.next());
             case "child_modules" -> eachItem(this::readModule);
             case "resources" -> eachItem(this::readPriorResource);
             default -> json.skipChildren();
@@ -76,80 +100,26 @@ final class PlanParser {
 
   private void readPriorResource() {
     Map<String, Value> fields = new HashMap<>();
-    Value entry = new Value.Fields(fields);
     eachField(
         field -> {
-          if (isChanged(entry)) {
+          if (isRepeated(fields)) {
             json.skipChildren();
           } else {
-            fields.put(field, ValueParser.read(json));
+            fields.put(field, values.next());
           }
         });
-    if (!isChanged(entry)) {
-      Value values = concealed(entry, entry.get("values"), entry.get("sensitive_values"));
-      prior.add(resource(entry, Action.UNPLANNED, values, values));
+    if (!isRepeated(fields)) {
+      Resource resource = entries.unplanned(new Value.Fields(fields));
+      if (!resource.address().text().isEmpty()) {
+        prior.add(resource);
+      }
     }
   }
 
-  private boolean isChanged(Value entry) {
-    return changed.contains(entry.get("address").text().orElse(""));
-  }
-
-  private void addChange(Value entry) {
-    if (entry.get("mode").text().equals(Optional.of("ephemeral"))) {
-      return;
-    }
-    Value change = entry.get("change");
-    Action action =
-        Action.of(change.get("actions").texts())
-            .orElseThrow(() -> new InputException(name + " has a change with unknown actions"));
-    Value before = concealed(entry, change.get("before"), change.get("before_sensitive"));
-    Value planned = Masks.unknown(change.get("after"), change.get("after_unknown"));
-    Value after = concealed(entry, planned, change.get("after_sensitive"));
-    boolean stays = action == Action.FORGET || (action == Action.NO_OP && before != Value.ABSENT);
-    Resource resource = resource(entry, action, before, stays ? before : after);
-    changes.add(resource);
-    changed.add(resource.address().text());
-  }
-
-  private Value concealed(Value entry, Value values, Value mask) {
-    // The provider marks every SSM value sensitive, even AWS's public AMI ids and releases.
-    boolean published =
-        entry.get("type").text().equals(Optional.of("aws_ssm_parameter"))
-            && values.get("name").text().orElse("").startsWith("/aws/service/");
-    return published ? values : Masks.sensitive(values, mask, secrets::add);
-  }
-
-  private static Resource resource(Value entry, Action action, Value before, Value after) {
-    return new Resource(
-        new Address(entry.get("address").text().orElse("")),
-        entry.get("mode").text().equals(Optional.of("data")),
-        entry.get("type").text().orElse(""),
-        action,
-        before,
-        after,
-        entry.path("change.replace_paths").items().stream().map(PlanParser::dotted).toList(),
-        entry.get("action_reason").text(),
-        !entry.get("deposed").isUnset() || !entry.get("deposed_key").isUnset());
-  }
-
-  private static String dotted(Value path) {
-    return path.items().stream()
-        .filter(Value.Text.class::isInstance)
-        .flatMap(step -> step.text().stream())
-        .collect(Collectors.joining("."));
-  }
-
-  private void collectSensitiveVariables(Value top) {
-    top.path("configuration.root_module.variables")
-        .fields()
-        .forEach(
-            (variable, declaration) -> {
-              if (declaration.get("sensitive").isTrue()) {
-                Masks.conceal(top.get("variables").get(variable).get("value"), secrets::add);
-                Masks.conceal(declaration.get("default"), secrets::add);
-              }
-            });
+  /** Whether the resource's change has already given these values as its {@code before}. */
+  private boolean isRepeated(Map<String, Value> entry) {
+    Action action = planned.get(entry.getOrDefault("address", Value.ABSENT).text().orElse(""));
+    return action != null && action != Action.READ;
   }
 
   private static Plan.Header header(Value top) {
@@ -163,7 +133,11 @@ final class PlanParser {
 
   private static Optional<Instant> timestamp(Value top) {
     try {
-      return top.get("timestamp").text().map(Instant::parse);
+      // A signed year is past what a calendar can hold.
+      return top.get("timestamp")
+          .text()
+          .filter(it -> Character.isDigit(it.charAt(0)))
+          .map(Instant::parse);
     } catch (DateTimeParseException notATime) {
       return Optional.empty();
     }

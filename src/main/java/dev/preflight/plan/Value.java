@@ -42,7 +42,8 @@ public sealed interface Value
   /** A field. Terraform writes a nested block as a list of one, which this steps through. */
   default Value get(String name) {
     if (this instanceof Fields fields) {
-      return fields.values().getOrDefault(name, ABSENT);
+      Value field = fields.values().get(name);
+      return field == null ? ABSENT : field;
     }
     if (this instanceof Items items && items.values().size() == 1) {
       return items.values().get(0).get(name);
@@ -53,10 +54,12 @@ public sealed interface Value
   /** Follows dotted field names, such as {@code scaling_config.desired_size}. */
   default Value path(String dotted) {
     Value value = this;
-    for (String name : dotted.split("\\.", -1)) {
-      value = value.get(name);
+    int start = 0;
+    for (int dot = dotted.indexOf('.'); dot >= 0; dot = dotted.indexOf('.', start)) {
+      value = value.get(dotted.substring(start, dot));
+      start = dot + 1;
     }
-    return value;
+    return value.get(dotted.substring(start));
   }
 
   default boolean isUnknown() {

@@ -2,24 +2,53 @@ package dev.preflight.plan;
 
 import dev.preflight.io.Inputs;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamReadException;
 
-/** Builds a {@link Value} from Jackson's token stream, without the start-up cost of databind. */
+/**
+ * Builds {@link Value}s from Jackson's token stream, without the start-up cost of databind.
+ *
+ * <p>A plan says most things many times: before and after, and again in each instance of a module.
+ * So a value equal to one read lately is not built again, but shared.
+ */
 public final class ValueParser {
   private static final Value TRUE = new Value.Bool(true);
   private static final Value FALSE = new Value.Bool(false);
   private static final Value NO_TEXT = new Value.Text("", false);
   private static final Value NO_ITEMS = new Value.Items(List.of());
   private static final Value NO_FIELDS = new Value.Fields(Map.of());
+  private static final int SHARED_SLOTS = 1 << 15;
 
-  private ValueParser() {}
+  private final JsonParser parser;
+  private final @Nullable Value[] recent;
+
+  // The children of all the containers that are open, and their names ("" in a list).
+  private final List<String> names = new ArrayList<>();
+  private final List<Value> values = new ArrayList<>();
+
+  /** Of the value read last. */
+  private int hash;
+
+  private ValueParser(JsonParser parser, int slots) {
+    this.parser = parser;
+    this.recent = new Value[slots];
+  }
+
+  /** For reading many values that are kept. */
+  static ValueParser sharing(JsonParser parser) {
+    return new ValueParser(parser, SHARED_SLOTS);
+  }
+
+  /** Reads the value that starts at the parser's current token. Null fields are dropped. */
+  public static Value read(JsonParser parser) {
+    return new ValueParser(parser, 1).next();
+  }
 
   static Optional<Value> parse(String json) {
     try (JsonParser parser = Inputs.json(json)) {
@@ -33,35 +62,117 @@ public final class ValueParser {
     }
   }
 
-  /** Reads the value that starts at the parser's current token. Null fields are dropped. */
-  public static Value read(JsonParser parser) {
-    return switch (parser.currentToken()) {
-      case START_OBJECT -> readFields(parser);
-      case START_ARRAY -> readItems(parser);
-      case VALUE_STRING ->
-          parser.getStringLength() == 0 ? NO_TEXT : new Value.Text(parser.getString(), false);
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Value.Num(parser.getDecimalValue());
+  /** The value that starts at the parser's current token. */
+  Value next() {
+    JsonToken token = parser.currentToken();
+    hash = token.id();
+    return switch (token) {
+      case START_OBJECT -> readFields();
+      case START_ARRAY -> readItems();
+      case VALUE_STRING -> readText();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> readNumber();
       case VALUE_TRUE -> TRUE;
       case VALUE_FALSE -> FALSE;
       default -> Value.ABSENT;
     };
   }
 
-  private static Value readFields(JsonParser parser) {
-    Map<String, Value> fields = new LinkedHashMap<>();
-    for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-      if (parser.nextToken() != JsonToken.VALUE_NULL) {
-        fields.put(name, read(parser));
-      }
+  private Value readText() {
+    String text = parser.getString();
+    if (text.isEmpty()) {
+      return NO_TEXT;
     }
-    return fields.isEmpty() ? NO_FIELDS : new Value.Fields(Collections.unmodifiableMap(fields));
+    hash = recent.length == 1 ? 0 : text.hashCode();
+    return recent[slot()] instanceof Value.Text seen && seen.value().equals(text)
+        ? seen
+        : remember(new Value.Text(text, false));
   }
 
-  private static Value readItems(JsonParser parser) {
-    List<Value> items = new ArrayList<>();
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      items.add(read(parser));
+  private Value readNumber() {
+    try {
+      Value.Num number = new Value.Num(parser.getDecimalValue());
+      hash = number.value().hashCode();
+      return recent[slot()] instanceof Value.Num seen && seen.value().equals(number.value())
+          ? seen
+          : remember(number);
+    } catch (NumberFormatException outOfRange) {
+      throw new StreamReadException(parser, "a number's exponent is out of range");
     }
-    return items.isEmpty() ? NO_ITEMS : new Value.Items(List.copyOf(items));
+  }
+
+  private Value readFields() {
+    int start = values.size();
+    int combined = 1;
+    for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+      if (parser.nextToken() != JsonToken.VALUE_NULL) {
+        push(name, next());
+        combined = 31 * (31 * combined + name.hashCode()) + hash;
+      }
+    }
+    hash = combined;
+    return popTo(start, start == values.size() ? NO_FIELDS : fieldsFrom(start));
+  }
+
+  private Value fieldsFrom(int start) {
+    if (recent[slot()] instanceof Value.Fields seen
+        && seen.values() instanceof FieldMap fields
+        && fields.holds(names, values, start)) {
+      return seen;
+    }
+    String[] ownNames = new String[names.size() - start];
+    Value[] ownValues = new Value[ownNames.length];
+    for (int i = 0; i < ownNames.length; i++) {
+      ownNames[i] = names.get(start + i);
+      ownValues[i] = values.get(start + i);
+    }
+    return remember(new Value.Fields(FieldMap.of(ownNames, ownValues)));
+  }
+
+  private Value readItems() {
+    int start = values.size();
+    int combined = 2;
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      push("", next());
+      combined = 31 * combined + hash;
+    }
+    hash = combined;
+    return popTo(start, start == values.size() ? NO_ITEMS : itemsFrom(start));
+  }
+
+  private Value itemsFrom(int start) {
+    List<Value> items = values.subList(start, values.size());
+    return recent[slot()] instanceof Value.Items seen && areIdentical(seen.values(), items)
+        ? seen
+        : remember(new Value.Items(List.copyOf(items)));
+  }
+
+  private static boolean areIdentical(List<Value> these, List<Value> those) {
+    boolean identical = these.size() == those.size();
+    for (int i = 0; identical && i < these.size(); i++) {
+      identical = these.get(i) == those.get(i);
+    }
+    return identical;
+  }
+
+  private void push(String name, Value child) {
+    names.add(name);
+    values.add(child);
+  }
+
+  private Value popTo(int start, Value container) {
+    for (int last = values.size() - 1; last >= start; last--) {
+      names.remove(last);
+      values.remove(last);
+    }
+    return container;
+  }
+
+  private Value remember(Value value) {
+    recent[slot()] = value;
+    return value;
+  }
+
+  private int slot() {
+    return (hash ^ (hash >>> 15)) & (recent.length - 1);
   }
 }

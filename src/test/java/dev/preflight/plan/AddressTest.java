@@ -1,0 +1,48 @@
+package dev.preflight.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.model.KubeVersion;
+import java.util.List;
+import java.util.Optional;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.StringLength;
+
+class AddressTest {
+
+  @Property(seed = "7")
+  void readsBackAnyKey(
+      @ForAll
+          @StringLength(max = 8)
+          @Chars({'a', '.', '"', '\\', '[', ']', 'é', ' ', '\n', '$', '{', 'n'})
+          String key) {
+    String quoted =
+        key.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n").replace("${", "$${");
+    String prefix = "module.m[\"" + quoted + "\"].";
+    Address address = new Address(prefix + "data.module.x[\"" + quoted + "\"]");
+
+    assertThat(address.modules()).isEqualTo(List.of(new Address.Step("m", Optional.of(key))));
+    assertThat(address.modulePrefix()).isEqualTo(prefix);
+    assertThat(address.block()).isEqualTo("data.module.x");
+    assertThat(address.key()).contains(key);
+  }
+
+  @Property(seed = "7")
+  void takesAnyTextApart(
+      @ForAll @StringLength(max = 12) @Chars({'m', '.', '"', '\\', '[', ']', '0'}) String noise) {
+    Address address = new Address(noise.replace("m", "module."));
+
+    assertThat(address.text()).startsWith(address.modulePrefix());
+    assertThat(address.block().length() + address.key().orElse("").length())
+        .isLessThanOrEqualTo(address.text().length());
+  }
+
+  @Property(seed = "7")
+  void aVersionThatParsesReadsBack(
+      @ForAll @StringLength(max = 14) @Chars({'0', '1', '9', '.', 'v', '-', '٣'}) String text) {
+    KubeVersion.parse(text)
+        .ifPresent(version -> assertThat(KubeVersion.parse(version.toString())).contains(version));
+  }
+}
