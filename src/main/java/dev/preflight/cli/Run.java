@@ -8,9 +8,9 @@ import dev.preflight.live.state.StateFiles;
 import dev.preflight.model.Model;
 import dev.preflight.plan.Plan;
 import dev.preflight.platform.Platforms;
-import dev.preflight.report.PlanReport;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
+import dev.preflight.report.config.Config;
 import dev.preflight.rules.Fault;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
@@ -18,7 +18,9 @@ import dev.preflight.rules.catalogue.Catalogue;
 import dev.preflight.source.Sources;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The way from files to a report: read the plans, read the facts that they need, then think. */
@@ -27,6 +29,7 @@ final class Run {
   private final Streams streams;
   private final List<Rule> rules = Catalogue.rules();
   private final List<PlanInput> plans;
+  private final Map<Path, Config> configs = new HashMap<>();
   private final Facts facts;
 
   Run(List<Path> files, InputOptions options, Streams streams) {
@@ -36,6 +39,8 @@ final class Run {
     Optional<Path> source = Optional.ofNullable(options.source);
     this.plans =
         files.stream().distinct().map(file -> PlanInput.read(file, source, streams.in())).toList();
+    // A mistake in the configuration shows before the wait for live facts.
+    plans.forEach(this::config);
     this.facts = readFacts(plans, rules, options, streams);
   }
 
@@ -45,18 +50,22 @@ final class Run {
 
   Report report(boolean withRunbook) {
     List<Model> models = plans.stream().map(input -> Platforms.model(input.plan(), facts)).toList();
-    List<PlanReport> reports = new ArrayList<>();
+    List<PlanReports.Subject> subjects = new ArrayList<>();
     for (int i = 0; i < plans.size(); i++) {
       PlanInput input = plans.get(i);
       Scene scene = new Scene(input.plan(), factsFor(models.get(i), models), models.get(i));
       Sources sources = Sources.open(input.root(), input.plan());
-      reports.add(
-          PlanReports.of(
-              new PlanReports.Subject(input.name(), scene, sources, input.sourceDir()),
-              rules,
-              withRunbook));
+      subjects.add(
+          new PlanReports.Subject(input.name(), scene, sources, input.sourceDir(), config(input)));
     }
-    return new Report(List.copyOf(reports));
+    return new Report(PlanReports.of(subjects, rules, withRunbook));
+  }
+
+  private Config config(PlanInput input) {
+    Optional<Path> given = Optional.ofNullable(options.config);
+    return configs.computeIfAbsent(
+        given.orElse(input.root()),
+        unread -> Config.load(given, input.root(), rules.stream().map(Rule::id).toList()));
   }
 
   /** Says on standard error what went wrong beside the report, and gives the exit status. */

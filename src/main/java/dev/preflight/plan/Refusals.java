@@ -3,12 +3,12 @@ package dev.preflight.plan;
 import dev.preflight.io.InputException;
 import dev.preflight.io.Inputs;
 import java.io.CharConversionException;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.TokenStreamLocation;
-import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
 
@@ -76,10 +76,10 @@ record Refusals(String name) {
 
   /** For bytes that start with {@code head} and that Jackson could not read. */
   InputException unreadable(JacksonException failure, byte[] head, boolean opened) {
-    if (failure instanceof JacksonIOException broken) {
-      return broken.getCause() instanceof CharConversionException
+    if (failure.getCause() instanceof IOException broken) {
+      return broken instanceof CharConversionException
           ? because("is not text in UTF-8 or UTF-16")
-          : InputException.cannot("read " + name, broken.getCause());
+          : InputException.cannot("read " + name, broken);
     } else if (failure instanceof StreamConstraintsException) {
       return tooLarge();
     } else if (!opened) {

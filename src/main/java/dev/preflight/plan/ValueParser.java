@@ -92,7 +92,7 @@ public final class ValueParser {
     try {
       Value.Num number = new Value.Num(parser.getDecimalValue());
       hash = number.value().hashCode();
-      return recent[slot()] instanceof Value.Num seen && seen.value().equals(number.value())
+      return recent[slot()] instanceof Value.Num seen && seen.equals(number)
           ? seen
           : remember(number);
     } catch (NumberFormatException outOfRange) {

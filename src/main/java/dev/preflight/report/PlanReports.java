@@ -4,6 +4,8 @@ import dev.preflight.live.kube.ClusterState;
 import dev.preflight.model.AccessChain;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.Setting;
+import dev.preflight.report.config.Config;
+import dev.preflight.report.config.Triage;
 import dev.preflight.report.runbook.Briefing;
 import dev.preflight.report.runbook.Runbook;
 import dev.preflight.report.runbook.Runbooks;
@@ -16,28 +18,58 @@ import dev.preflight.rules.drain.DrainRules;
 import dev.preflight.rules.eks.identity.IdentityRules;
 import dev.preflight.source.Sources;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Puts one plan's report together: runs the rules, finds the lines, and masks the secrets. */
+/**
+ * Puts each plan's report together: runs the rules, applies the team's choices, finds the lines,
+ * and masks the secrets.
+ */
 public final class PlanReports {
   private PlanReports() {}
 
   /**
-   * A plan, and where its code is.
+   * A plan, its code and its configuration.
    *
    * @param sourceDir as in {@link Reported}
    */
-  public record Subject(String name, Scene scene, Sources sources, String sourceDir) {}
+  public record Subject(
+      String name, Scene scene, Sources sources, String sourceDir, Config config) {
+    public Subject(String name, Scene scene, Sources sources, String sourceDir) {
+      this(name, scene, sources, sourceDir, Config.NONE);
+    }
+  }
 
-  public static PlanReport of(Subject subject, List<Rule> rules, boolean withRunbook) {
+  private record Judged(Subject subject, Results results, Triage triage) {}
+
+  public static PlanReport of(Subject subject, List<Rule> builtIn, boolean withRunbook) {
+    return of(List.of(subject), builtIn, withRunbook).get(0);
+  }
+
+  public static List<PlanReport> of(
+      List<Subject> subjects, List<Rule> builtIn, boolean withRunbook) {
+    List<Judged> plans = subjects.stream().map(subject -> judge(subject, builtIn)).toList();
+    List<Triage> run = plans.stream().map(Judged::triage).toList();
+    return plans.stream().map(plan -> report(plan, run, withRunbook)).toList();
+  }
+
+  private static Judged judge(Subject subject, List<Rule> builtIn) {
+    List<Rule> rules =
+        Stream.concat(builtIn.stream(), subject.config().customRules().stream()).toList();
+    Triage triage = new Triage(subject.config(), subject.sources(), subject.scene().today());
+    triage.readComments(subject.sourceDir(), rules.stream().map(Rule::id).toList());
+    Results results = Results.of(rules, subject.scene());
+    results.findings().forEach(triage::add);
+    return new Judged(subject, results, triage);
+  }
+
+  private static PlanReport report(Judged judged, List<Triage> run, boolean withRunbook) {
+    Subject subject = judged.subject();
     Scene scene = subject.scene();
-    Results results = Results.of(rules, scene);
+    Results results = judged.results();
     List<Fault> faults = new ArrayList<>(results.faults());
-    List<Finding> findings =
-        results.findings().stream().sorted(Comparator.comparing(Finding::severity)).toList();
+    List<Finding> findings = judged.triage().kept();
     ClusterSummaries summaries =
         new ClusterSummaries(
             subject.sources(),
@@ -65,7 +97,7 @@ public final class PlanReports {
             results.checked(),
             List.copyOf(faults),
             statesInUse(scene).flatMap(state -> state.assumptions().stream()).distinct().toList(),
-            Suppressions.NONE,
+            judged.triage().suppressions(run),
             scene.model().subnets(),
             chains,
             runbook);
@@ -91,7 +123,7 @@ public final class PlanReports {
     if (scene.facts().aws().anyKnown()) {
       inputs.add("AWS");
     }
-    if (!scene.facts().azure().subnetsByNetwork().isEmpty()) {
+    if (scene.facts().azure().anyKnown()) {
       inputs.add("Azure");
     }
     return List.copyOf(inputs);

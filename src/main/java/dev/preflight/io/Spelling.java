@@ -1,0 +1,23 @@
+package dev.preflight.io;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Helps with a mistyped word. */
+public final class Spelling {
+  private static final int MAX_QUOTED_CHARS = 60;
+
+  private Spelling() {}
+
+  /** Such as: unknown key "reson"; did you mean "reason"? */
+  public static String unknown(String what, String typed, Collection<String> known) {
+    String quoted =
+        typed.substring(0, Math.min(typed.length(), MAX_QUOTED_CHARS)).replaceAll("\\p{Cc}", " ");
+    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    String nearest =
+        Collections.min(known, Comparator.comparing(word -> distance.apply(quoted, word)));
+    return "unknown %s \"%s\"; did you mean \"%s\"?".formatted(what, quoted, nearest);
+  }
+}
