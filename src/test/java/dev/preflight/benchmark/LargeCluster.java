@@ -1,0 +1,101 @@
+package dev.preflight.benchmark;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.SequenceWriter;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A kubectl listing grown from real objects, with 30 pods a node. One node in eleven is in the
+ * group that {@link #PLAN} rolls. Every workload has a sound budget, and a quarter anti-affinity.
+ */
+final class LargeCluster {
+  static final Path PLAN = Path.of("fixtures/drain/roll-healthy/plan.json");
+
+  private static final int REPLICAS = 10;
+  private static final int WORKLOADS_PER_NODE = 3;
+  private static final JsonMapper JSON = new JsonMapper();
+
+  private final Map<String, ObjectNode> samples = new HashMap<>();
+  private final int nodes;
+
+  private LargeCluster(int nodes) {
+    this.nodes = nodes;
+    for (JsonNode item : JSON.readTree(PLAN.resolveSibling("state/cluster.json")).get("items")) {
+      String kind = item.get("kind").asString();
+      if (!kind.equals("Pod") || item.at("/metadata/ownerReferences/0/kind").asString().equals("ReplicaSet")) {
+        samples.putIfAbsent(kind, (ObjectNode) item);
+      }
+    }
+  }
+
+  static void write(int nodes, Path file) throws IOException {
+    LargeCluster cluster = new LargeCluster(nodes);
+    try (var json = JSON.createGenerator(Files.newOutputStream(file))) {
+      json.writeStartObject().writeStringProperty("apiVersion", "v1").writeArrayPropertyStart("items");
+      IntStream.range(0, nodes).mapToObj(cluster::node).forEach(json::writeTree);
+      IntStream.range(0, nodes * WORKLOADS_PER_NODE).forEach(n -> cluster.workload(n).forEach(json::writeTree));
+      json.writeEndArray().writeStringProperty("kind", "List").writeEndObject();
+    }
+  }
+
+  private ObjectNode node(int n) {
+    ObjectNode node = samples.get("Node").deepCopy();
+    String zone = "us-west-2" + "abc".charAt(n % 3);
+    node.withObject("/metadata").put("name", "node" + n).put("uid", "node" + n);
+    node.withObject("/metadata/labels")
+        .put("kubernetes.io/hostname", "node" + n)
+        .put("topology.kubernetes.io/zone", zone)
+        .put("topology.ebs.csi.aws.com/zone", zone)
+        .put("eks.amazonaws.com/nodegroup", n % 11 == 0 ? "old" : "other" + n % 11);
+    node.withObject("/spec").put("providerID", "aws:///" + zone + "/i-" + n);
+    node.withObject("/status/allocatable").put("cpu", "3920m").put("memory", "14Gi").put("pods", "58");
+    return node;
+  }
+
+  private List<ObjectNode> workload(int n) {
+    JsonNode selector = JSON.readTree("{\"matchLabels\": {\"app\": \"service" + n + "\"}}");
+    ObjectNode podSpec = (ObjectNode) JSON.readTree("""
+        {"containers": [{"name": "main", "image": "example.com/service:1",
+          "resources": {"requests": {"cpu": "50m", "memory": "128Mi"}}}]}""");
+    if (n % 4 == 0) {
+      podSpec.withArray("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution")
+          .addObject().put("topologyKey", "kubernetes.io/hostname").set("labelSelector", selector);
+    }
+    List<ObjectNode> objects = new ArrayList<>();
+    for (String kind : List.of("Deployment", "ReplicaSet")) {
+      ObjectNode controller = object(kind, n, "");
+      controller.withObject("/spec").put("replicas", REPLICAS).set("selector", selector);
+      controller.withObject("/spec/template").set("spec", podSpec).putObject("metadata").set("labels", selector.get("matchLabels"));
+      objects.add(controller);
+    }
+    ObjectNode budget = object("PodDisruptionBudget", n, "");
+    budget.putObject("spec").put("maxUnavailable", 1).set("selector", selector);
+    objects.add(budget);
+    for (int replica = 0; replica < REPLICAS; replica++) {
+      ObjectNode pod = object("Pod", n, "-" + replica);
+      ObjectNode spec = podSpec.deepCopy().put("nodeName", "node" + (n * REPLICAS + replica) % nodes);
+      objects.add(pod.set("spec", spec.set("tolerations", pod.at("/spec/tolerations"))));
+    }
+    return objects;
+  }
+
+  private ObjectNode object(String kind, int workload, String suffix) {
+    ObjectNode object = samples.get(kind).deepCopy();
+    String name = "service" + workload;
+    ObjectNode metadata = object.withObject("/metadata").put("name", name + suffix).put("namespace", "team" + workload / 50);
+    metadata.put("uid", kind + name + suffix).putObject("labels").put("app", name);
+    for (JsonNode owner : metadata.path("ownerReferences")) {
+      ((ObjectNode) owner).put("name", name).put("uid", owner.get("kind").asString() + name);
+    }
+    return object;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.preflight.cli;
+
+import dev.preflight.testing.Case;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.preflight.testing.Program;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.attribute.FileTime;
+import java.util.concurrent.CompletableFuture;
+
+/** The POSIX launcher and its class archive. */
+class LauncherIT {
+  private static final String LAUNCHER = System.getProperty("preflight.launcher");
+  private static final String PLAN = Path.of("fixtures/demo/plan.json").toAbsolutePath().toString();
+  private static final int MOST_POLLS = 1200;
+
+  @TempDir Path folder;
+
+  private Program.Result run(Path cache, String plan, String javaOptions) {
+    try {
+      Map<String, String> variables = Map.of("PREFLIGHT_CACHE", cache.toString(), "PREFLIGHT_JAVA_OPTS", javaOptions, "LC_ALL", "C", "TZ", "Asia/Seoul");
+      return Program.run(folder, variables, LAUNCHER, plan, "--offline", "--format", "json");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void concurrentFirstRunsMakeOneArchiveAndABrokenOneIsHarmless() throws Exception {
+    Path cache = folder.resolve("a cache");
+    List<CompletableFuture<Program.Result>> runs =
+        IntStream.range(0, 3).mapToObj(n -> CompletableFuture.supplyAsync(() -> run(cache, PLAN, ""), task -> new Thread(task).start())).toList();
+    Program.Result first = runs.get(0).join();
+    assertThat(Case.json(first.out()).get("verdict").asString()).isEqualTo("warn");
+    assertThat(runs).map(CompletableFuture::join).containsOnly(first);
+
+    Path archive = awaitArchive(cache);
+    assertThat(run(cache, PLAN, "-Xshare:on")).isEqualTo(first);
+
+    // What another JDK at the same path would find: an archive that is not its own.
+    Files.delete(archive);
+    Files.writeString(archive, "not an archive".repeat(1000));
+    assertThat(run(cache, PLAN, "")).isEqualTo(first);
+  }
+
+  @Test
+  void aCacheThatCannotBeWrittenCostsOnlySpeed() throws IOException {
+    Path notAFolder = Files.createFile(folder.resolve("file")).resolve("cache");
+    Program.Result result = run(notAFolder, PLAN, "");
+    assertThat(result.status()).isZero();
+    assertThat(result.err()).isEmpty();
+  }
+
+  @Test
+  void aNonAsciiPathOpensUnderTheCLocale() throws IOException {
+    String copyAndCheck = "p=$(printf 'pl\\303\\244ne \\355\\225\\234.json'); cp \"$1\" \"$p\"; \"$2\" \"$p\" --offline; s=$?; rm \"$p\"; exit $s";
+    Program.Result result = Program.run(folder, Map.of("LC_ALL", "C", "PREFLIGHT_CACHE", "off"), "sh", "-c", copyAndCheck, "sh", PLAN, LAUNCHER);
+    assertThat(result.out()).contains("node-version-pinned");
+  }
+
+  @Test
+  void aFullDiskIsAnErrorAndNoPass() throws IOException {
+    Program.Result result = Program.run(folder, Map.of("PREFLIGHT_CACHE", "off"), "sh", "-c", "\"$1\" \"$2\" --offline >/dev/full", "sh", LAUNCHER, PLAN);
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("cannot write");
+  }
+
+  private static Path awaitArchive(Path cache) throws InterruptedException {
+    for (int poll = 0; poll < MOST_POLLS; poll++) {
+      String[] names = cache.toFile().list();
+      if (names != null && names.length == 1 && names[0].endsWith(".jsa")) {
+        return cache.resolve(names[0]);
+      }
+      Thread.sleep(100);
+    }
+    throw new AssertionError("no archive appeared in " + cache);
+  }
+}
