@@ -319,6 +319,7 @@
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             <AWS_ACCESS_KEY_ID>testing</AWS_ACCESS_KEY_ID>
             <AWS_SECRET_ACCESS_KEY>testing</AWS_SECRET_ACCESS_KEY>
+            <AWS_ENDPOINT_URL>http://127.0.0.1:1</AWS_ENDPOINT_URL>
             <CHECKPOINT_DISABLE>1</CHECKPOINT_DISABLE>
           </environmentVariables>
         </configuration>
@@ -486,6 +487,7 @@
                 <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
                 <AWS_ACCESS_KEY_ID>testing</AWS_ACCESS_KEY_ID>
                 <AWS_SECRET_ACCESS_KEY>testing</AWS_SECRET_ACCESS_KEY>
+                <AWS_ENDPOINT_URL>http://127.0.0.1:1</AWS_ENDPOINT_URL>
                 <CHECKPOINT_DISABLE>1</CHECKPOINT_DISABLE>
               </environmentVariables>
               <systemPropertyVariables>

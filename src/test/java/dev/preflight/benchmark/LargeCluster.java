@@ -1,15 +1,14 @@
 package dev.preflight.benchmark;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.SequenceWriter;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -31,7 +30,8 @@ final class LargeCluster {
     this.nodes = nodes;
     for (JsonNode item : JSON.readTree(PLAN.resolveSibling("state/cluster.json")).get("items")) {
       String kind = item.get("kind").asString();
-      if (!kind.equals("Pod") || item.at("/metadata/ownerReferences/0/kind").asString().equals("ReplicaSet")) {
+      if (!kind.equals("Pod")
+          || item.at("/metadata/ownerReferences/0/kind").asString().equals("ReplicaSet")) {
         samples.putIfAbsent(kind, (ObjectNode) item);
       }
     }
@@ -40,9 +40,12 @@ final class LargeCluster {
   static void write(int nodes, Path file) throws IOException {
     LargeCluster cluster = new LargeCluster(nodes);
     try (var json = JSON.createGenerator(Files.newOutputStream(file))) {
-      json.writeStartObject().writeStringProperty("apiVersion", "v1").writeArrayPropertyStart("items");
+      json.writeStartObject()
+          .writeStringProperty("apiVersion", "v1")
+          .writeArrayPropertyStart("items");
       IntStream.range(0, nodes).mapToObj(cluster::node).forEach(json::writeTree);
-      IntStream.range(0, nodes * WORKLOADS_PER_NODE).forEach(n -> cluster.workload(n).forEach(json::writeTree));
+      IntStream.range(0, nodes * WORKLOADS_PER_NODE)
+          .forEach(n -> cluster.workload(n).forEach(json::writeTree));
       json.writeEndArray().writeStringProperty("kind", "List").writeEndObject();
     }
   }
@@ -57,24 +60,37 @@ final class LargeCluster {
         .put("topology.ebs.csi.aws.com/zone", zone)
         .put("eks.amazonaws.com/nodegroup", n % 11 == 0 ? "old" : "other" + n % 11);
     node.withObject("/spec").put("providerID", "aws:///" + zone + "/i-" + n);
-    node.withObject("/status/allocatable").put("cpu", "3920m").put("memory", "14Gi").put("pods", "58");
+    node.withObject("/status/allocatable")
+        .put("cpu", "3920m")
+        .put("memory", "14Gi")
+        .put("pods", "58");
     return node;
   }
 
   private List<ObjectNode> workload(int n) {
     JsonNode selector = JSON.readTree("{\"matchLabels\": {\"app\": \"service" + n + "\"}}");
-    ObjectNode podSpec = (ObjectNode) JSON.readTree("""
+    ObjectNode podSpec =
+        (ObjectNode)
+            JSON.readTree(
+                """
         {"containers": [{"name": "main", "image": "example.com/service:1",
           "resources": {"requests": {"cpu": "50m", "memory": "128Mi"}}}]}""");
     if (n % 4 == 0) {
-      podSpec.withArray("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution")
-          .addObject().put("topologyKey", "kubernetes.io/hostname").set("labelSelector", selector);
+      podSpec
+          .withArray("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution")
+          .addObject()
+          .put("topologyKey", "kubernetes.io/hostname")
+          .set("labelSelector", selector);
     }
     List<ObjectNode> objects = new ArrayList<>();
     for (String kind : List.of("Deployment", "ReplicaSet")) {
       ObjectNode controller = object(kind, n, "");
       controller.withObject("/spec").put("replicas", REPLICAS).set("selector", selector);
-      controller.withObject("/spec/template").set("spec", podSpec).putObject("metadata").set("labels", selector.get("matchLabels"));
+      controller
+          .withObject("/spec/template")
+          .set("spec", podSpec)
+          .putObject("metadata")
+          .set("labels", selector.get("matchLabels"));
       objects.add(controller);
     }
     ObjectNode budget = object("PodDisruptionBudget", n, "");
@@ -82,7 +98,8 @@ final class LargeCluster {
     objects.add(budget);
     for (int replica = 0; replica < REPLICAS; replica++) {
       ObjectNode pod = object("Pod", n, "-" + replica);
-      ObjectNode spec = podSpec.deepCopy().put("nodeName", "node" + (n * REPLICAS + replica) % nodes);
+      ObjectNode spec =
+          podSpec.deepCopy().put("nodeName", "node" + (n * REPLICAS + replica) % nodes);
       objects.add(pod.set("spec", spec.set("tolerations", pod.at("/spec/tolerations"))));
     }
     return objects;
@@ -91,7 +108,11 @@ final class LargeCluster {
   private ObjectNode object(String kind, int workload, String suffix) {
     ObjectNode object = samples.get(kind).deepCopy();
     String name = "service" + workload;
-    ObjectNode metadata = object.withObject("/metadata").put("name", name + suffix).put("namespace", "team" + workload / 50);
+    ObjectNode metadata =
+        object
+            .withObject("/metadata")
+            .put("name", name + suffix)
+            .put("namespace", "team" + workload / 50);
     metadata.put("uid", kind + name + suffix).putObject("labels").put("app", name);
     for (JsonNode owner : metadata.path("ownerReferences")) {
       ((ObjectNode) owner).put("name", name).put("uid", owner.get("kind").asString() + name);

@@ -1,19 +1,19 @@
 package dev.preflight.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.preflight.testing.Case;
-import java.nio.file.Files;
+import dev.preflight.testing.Program;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.preflight.testing.Program;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.attribute.FileTime;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The POSIX launcher and its class archive. */
 class LauncherIT {
@@ -25,7 +25,16 @@ class LauncherIT {
 
   private Program.Result run(Path cache, String plan, String javaOptions) {
     try {
-      Map<String, String> variables = Map.of("PREFLIGHT_CACHE", cache.toString(), "PREFLIGHT_JAVA_OPTS", javaOptions, "LC_ALL", "C", "TZ", "Asia/Seoul");
+      Map<String, String> variables =
+          Map.of(
+              "PREFLIGHT_CACHE",
+              cache.toString(),
+              "PREFLIGHT_JAVA_OPTS",
+              javaOptions,
+              "LC_ALL",
+              "C",
+              "TZ",
+              "Asia/Seoul");
       return Program.run(folder, variables, LAUNCHER, plan, "--offline", "--format", "json");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -36,7 +45,12 @@ class LauncherIT {
   void concurrentFirstRunsMakeOneArchiveAndABrokenOneIsHarmless() throws Exception {
     Path cache = folder.resolve("a cache");
     List<CompletableFuture<Program.Result>> runs =
-        IntStream.range(0, 3).mapToObj(n -> CompletableFuture.supplyAsync(() -> run(cache, PLAN, ""), task -> new Thread(task).start())).toList();
+        IntStream.range(0, 3)
+            .mapToObj(
+                n ->
+                    CompletableFuture.supplyAsync(
+                        () -> run(cache, PLAN, ""), task -> new Thread(task).start()))
+            .toList();
     Program.Result first = runs.get(0).join();
     assertThat(Case.json(first.out()).get("verdict").asString()).isEqualTo("warn");
     assertThat(runs).map(CompletableFuture::join).containsOnly(first);
@@ -60,14 +74,33 @@ class LauncherIT {
 
   @Test
   void aNonAsciiPathOpensUnderTheCLocale() throws IOException {
-    String copyAndCheck = "p=$(printf 'pl\\303\\244ne \\355\\225\\234.json'); cp \"$1\" \"$p\"; \"$2\" \"$p\" --offline; s=$?; rm \"$p\"; exit $s";
-    Program.Result result = Program.run(folder, Map.of("LC_ALL", "C", "PREFLIGHT_CACHE", "off"), "sh", "-c", copyAndCheck, "sh", PLAN, LAUNCHER);
+    String copyAndCheck =
+        "p=$(printf 'pl\\303\\244ne \\355\\225\\234.json'); cp \"$1\" \"$p\"; \"$2\" \"$p\" --offline; s=$?; rm \"$p\"; exit $s";
+    Program.Result result =
+        Program.run(
+            folder,
+            Map.of("LC_ALL", "C", "PREFLIGHT_CACHE", "off"),
+            "sh",
+            "-c",
+            copyAndCheck,
+            "sh",
+            PLAN,
+            LAUNCHER);
     assertThat(result.out()).contains("node-version-pinned");
   }
 
   @Test
   void aFullDiskIsAnErrorAndNoPass() throws IOException {
-    Program.Result result = Program.run(folder, Map.of("PREFLIGHT_CACHE", "off"), "sh", "-c", "\"$1\" \"$2\" --offline >/dev/full", "sh", LAUNCHER, PLAN);
+    Program.Result result =
+        Program.run(
+            folder,
+            Map.of("PREFLIGHT_CACHE", "off"),
+            "sh",
+            "-c",
+            "\"$1\" \"$2\" --offline >/dev/full",
+            "sh",
+            LAUNCHER,
+            PLAN);
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err()).contains("cannot write");
   }
