@@ -3,11 +3,16 @@ package dev.preflight.rules.eks.access;
 import dev.preflight.rules.Rule;
 import java.util.List;
 
-/** The rules of this family. */
+/** The rules on who may enter a cluster, and on the roles that it and its nodes run on. */
 public final class AccessRules {
   private AccessRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(
+        new PolicyDetachedOnReplace(),
+        new NodeRoleBroken(),
+        new ClusterAccessLost(),
+        new AccessChangeRefused(),
+        new ImdsAccessLost());
   }
 }

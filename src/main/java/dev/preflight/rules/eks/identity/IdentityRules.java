@@ -5,16 +5,22 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import java.util.List;
 
-/** The rules of this family. */
+/** The rules on how pods get an IAM role: IRSA and Pod Identity. */
 public final class IdentityRules {
   private IdentityRules() {}
 
   public static List<Rule> all() {
-    return List.of();
+    return List.of(
+        new OidcThumbprintChurn(),
+        new OidcProviderBroken(),
+        new IrsaTrustLost(),
+        new IrsaTrustUnknown(),
+        new IrsaRoleReplaced(),
+        new IrsaPermissionRemoved());
   }
 
   /** The ways to a cloud identity that this plan touches. */
   public static List<AccessChain> chains(Scene scene) {
-    return List.of();
+    return new Chains(Identities.of(scene)).draw();
   }
 }

@@ -1,0 +1,33 @@
+package dev.preflight.platform.eks.identity;
+
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.rehearsal.iam.Account;
+import java.util.Optional;
+
+/**
+ * A resource that hands a service account a role before the apply.
+ *
+ * @param podIdentity through an association, rather than the annotation that IRSA reads
+ * @param next the role that the account is handed afterwards; empty if none is
+ * @param restartsPods EKS restarts an add-on's pods when their role changes
+ * @param isEdited the apply changes its resource
+ */
+public record Binding(
+    Setting setting,
+    Optional<EksCluster> cluster,
+    Account account,
+    IamRole role,
+    boolean podIdentity,
+    Optional<Next> next,
+    boolean restartsPods,
+    boolean isEdited) {
+
+  /** A role after the apply, which is empty while the plan cannot tell which. */
+  public record Next(Optional<IamRole> role, boolean podIdentity) {}
+
+  /** Whether the account is left without a role, or given another one, or given it another way. */
+  public boolean changes() {
+    return !next.equals(Optional.of(new Next(Optional.of(role), podIdentity)));
+  }
+}

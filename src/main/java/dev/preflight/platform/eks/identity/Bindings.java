@@ -1,0 +1,178 @@
+package dev.preflight.platform.eks.identity;
+
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.rehearsal.iam.Account;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads Pod Identity associations, add-ons' roles and annotated service accounts. */
+public final class Bindings {
+  private static final String ASSOCIATION = "aws_eks_pod_identity_association";
+  private static final String ADDON = "aws_eks_addon";
+  private static final String ANNOTATION = "eks.amazonaws.com/role-arn";
+  private static final Map<String, String> ADDON_ACCOUNTS =
+      Map.of(
+          "vpc-cni", "aws-node",
+          "aws-ebs-csi-driver", "ebs-csi-controller-sa",
+          "aws-efs-csi-driver", "efs-csi-controller-sa");
+
+  private final EksPlan eks;
+  private final IamRoles roles;
+  private final Map<Slot, Claim> planned = new HashMap<>();
+  private final List<Binding> all = new ArrayList<>();
+
+  /** One account in one cluster. The key is empty where the plan does not name the cluster. */
+  private record Slot(String cluster, Account account, boolean podIdentity) {}
+
+  private record Claim(Resource resource, String path, Slot slot, Value roleArn) {}
+
+  public Bindings(Plan plan, EksPlan eks, IamRoles roles) {
+    this.eks = eks;
+    this.roles = roles;
+    List<Resource> resources =
+        plan.ofType(
+            ASSOCIATION, ADDON, "kubernetes_service_account", "kubernetes_service_account_v1");
+    for (Resource resource : resources) {
+      claims(resource, resource.after()).forEach(claim -> planned.put(claim.slot(), claim));
+    }
+    for (Resource resource : resources) {
+      // An add-on or an account that is deleted takes its pods along.
+      if (resource.existsAfter() || resource.type().equals(ASSOCIATION)) {
+        claims(resource, resource.before()).forEach(this::bind);
+      }
+    }
+  }
+
+  public List<Binding> all() {
+    return List.copyOf(all);
+  }
+
+  /** Whether the account has a role of its own after the apply. */
+  public boolean hasRoleAfter(EksCluster cluster, Account account) {
+    return Stream.of(account, new Account("*", account.name()))
+            .anyMatch(name -> planned.containsKey(new Slot(cluster.key(), name, true)))
+        || Stream.of(cluster.key(), "")
+            .anyMatch(key -> planned.containsKey(new Slot(key, account, false)));
+  }
+
+  /**
+   * The deletion of the agent that hands Pod Identity's credentials to pods. Auto Mode has its own.
+   */
+  public static Optional<Resource> agentRemoval(EksCluster cluster) {
+    List<Resource> agents =
+        cluster.parts(ADDON).stream()
+            .filter(addon -> addon.latest("addon_name").texts().contains("eks-pod-identity-agent"))
+            .toList();
+    boolean autoMode =
+        cluster
+            .resource()
+            .filter(own -> own.after().path("compute_config.enabled").isTrue())
+            .isPresent();
+    return autoMode || agents.stream().anyMatch(Resource::existsAfter)
+        ? Optional.empty()
+        : agents.stream().filter(agent -> !agent.before().get("preserve").isTrue()).findFirst();
+  }
+
+  private void bind(Claim claim) {
+    Resource resource = claim.resource();
+    claim
+        .roleArn()
+        .text()
+        .map(arn -> roles.atArn(arn, resource))
+        .ifPresent(
+            role ->
+                all.add(
+                    new Binding(
+                        Setting.of(resource, claim.path()),
+                        eks.clusterOf(resource),
+                        claim.slot().account(),
+                        role,
+                        claim.slot().podIdentity(),
+                        successor(claim)
+                            .map(
+                                next ->
+                                    new Binding.Next(
+                                        roleOf(next, role), next.slot().podIdentity())),
+                        resource.type().equals(ADDON),
+                        resource.action().changes())));
+  }
+
+  private Optional<Claim> successor(Claim claim) {
+    Resource resource = claim.resource();
+    List<Claim> own = claims(resource, resource.after());
+    // Names that are unknown until apply are taken to come out as they were.
+    boolean unnamed =
+        Stream.of("namespace", "service_account", "metadata.name", "metadata.namespace")
+            .anyMatch(path -> resource.after().path(path).isUnknown());
+    return own.stream()
+        .filter(next -> next.slot().equals(claim.slot()) || unnamed)
+        .findFirst()
+        .or(() -> Optional.ofNullable(planned.get(claim.slot())))
+        .or(() -> own.stream().filter(next -> resource.type().equals(ADDON)).findFirst());
+  }
+
+  private Optional<IamRole> roleOf(Claim next, IamRole former) {
+    if (!next.roleArn().isUnknown()) {
+      return next.roleArn().text().map(arn -> roles.atArn(arn, next.resource()));
+    }
+    return roles
+        .awaitedBy(next.resource(), next.path())
+        .or(() -> Optional.of(former).filter(IamRole::isDestroyed));
+  }
+
+  private List<Claim> claims(Resource resource, Value side) {
+    List<Claim> claims = new ArrayList<>();
+    if (resource.type().equals(ASSOCIATION)) {
+      Account account = account(side.get("namespace"), side.get("service_account"));
+      claims.add(claim(resource, "role_arn", account, true, side.get("role_arn")));
+    } else if (resource.type().equals(ADDON)) {
+      String name = ADDON_ACCOUNTS.get(side.get("addon_name").text().orElse(""));
+      Account account = name == null ? Account.ANY : new Account("kube-system", name);
+      claims.add(
+          claim(
+              resource,
+              "service_account_role_arn",
+              account,
+              false,
+              side.get("service_account_role_arn")));
+      for (Value block : side.get("pod_identity_association").items()) {
+        Account named = new Account("*", block.get("service_account").text().orElse("*"));
+        claims.add(
+            claim(
+                resource, "pod_identity_association.role_arn", named, true, block.get("role_arn")));
+      }
+    } else {
+      Value metadata = side.get("metadata");
+      Account account = account(metadata.get("namespace"), metadata.get("name"));
+      claims.add(
+          claim(
+              resource,
+              "metadata.annotations",
+              account,
+              false,
+              metadata.get("annotations").get(ANNOTATION)));
+    }
+    return claims.stream().filter(claim -> !claim.roleArn().isUnset()).toList();
+  }
+
+  private Claim claim(
+      Resource resource, String path, Account account, boolean podIdentity, Value roleArn) {
+    String cluster = eks.clusterOf(resource).map(EksCluster::key).orElse("");
+    // Add-ons whose account is not known must not be taken for one another.
+    String key = account.equals(Account.ANY) ? resource.address().text() : cluster;
+    return new Claim(resource, path, new Slot(key, account, podIdentity), roleArn);
+  }
+
+  private static Account account(Value namespace, Value name) {
+    return new Account(namespace.text().orElse("default"), name.text().orElse("*"));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.preflight.platform.eks.identity;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.aws.AwsFacts;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsScope;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Iam;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import dev.preflight.rehearsal.iam.Policy;
+import dev.preflight.rehearsal.iam.Trust;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The IAM side of a plan: roles, what they trust, and the policies on them. */
+public final class IamPlan {
+  private static final String BOUNDARY = "permissions_boundary";
+
+  private final AwsFacts aws;
+  private final PolicyDocuments documents;
+  private final IamRoles roles;
+  private final ManagedPolicies policies;
+  private final Attachments attachments;
+  private final Map<IamRole, List<Resource>> exclusives = new HashMap<>();
+  private final Map<IamRole, Fact<Trust>> trusts = new HashMap<>();
+
+  public IamPlan(Plan plan, AwsFacts aws) {
+    this.aws = aws;
+    documents = new PolicyDocuments(plan);
+    roles = new IamRoles(plan);
+    policies = new ManagedPolicies(plan, documents);
+    attachments = new Attachments(plan, roles, policies);
+    for (Resource list : plan.ofType(GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)) {
+      list.latest("role_name")
+          .text()
+          .map(name -> roles.namedAfter(name, list))
+          .ifPresent(
+              role -> exclusives.computeIfAbsent(role, absent -> new ArrayList<>()).add(list));
+    }
+  }
+
+  public IamRoles roles() {
+    return roles;
+  }
+
+  public List<Attachment> attachments(IamRole role) {
+    return attachments.of(role);
+  }
+
+  /** From the plan, or from AWS for a role that the plan only names. */
+  public Fact<Trust> trust(IamRole role) {
+    return trusts.computeIfAbsent(role, this::readTrust);
+  }
+
+  private Fact<Trust> readTrust(IamRole role) {
+    Resource anchor = role.anchor();
+    Value now = anchor.before().get(IamRoles.TRUST);
+    if (role.resource().isEmpty() && now.text().isEmpty()) {
+      return aws.get(AwsTopic.ROLE, role.arn()).map(IamPlan::trustOf);
+    }
+    Policy before = anchor.existsBefore() ? PolicyDocuments.parse(now) : Policy.EMPTY;
+    if (role.trustChanges() || anchor.action().creates()) {
+      return Fact.of(new Trust(before, documents.after(anchor, IamRoles.TRUST)));
+    }
+    return Fact.of(new Trust(before, anchor.existsAfter() ? before : Policy.EMPTY));
+  }
+
+  public static Trust trustOf(Iam.Role live) {
+    return Trust.unchanged(Policy.parse(live.trustPolicy()).orElse(Policy.OPAQUE));
+  }
+
+  /** The deferred document that the role's trust policy comes from. */
+  public Optional<Setting> trustDocument(IamRole role) {
+    return documents
+        .source(role.anchor(), IamRoles.TRUST)
+        .map(document -> Setting.of(document, "statement"));
+  }
+
+  /** Whether the apply may change what the role is allowed to do. Cheap: it parses nothing. */
+  public boolean grantsChange(IamRole role) {
+    Value own = role.resource().map(Resource::before).orElse(Value.ABSENT);
+    Stream<String> attached =
+        Stream.of(
+                own.get("managed_policy_arns").texts().stream(),
+                own.get(BOUNDARY).texts().stream(),
+                attachments(role).stream()
+                    .flatMap(one -> one.before().stream())
+                    .map(Attachment.Link::policy))
+            .flatMap(Function.identity());
+    return role.resource().filter(IamPlan::ownPoliciesChange).isPresent()
+        || attachments(role).stream().anyMatch(one -> one.resource().action().changes())
+        || exclusives.getOrDefault(role, List.of()).stream()
+            .anyMatch(list -> list.action().changes())
+        || attached.anyMatch(arn -> policies.changeTo(arn).isPresent());
+  }
+
+  private static boolean ownPoliciesChange(Resource role) {
+    return Stream.of("managed_policy_arns", "inline_policy", BOUNDARY).anyMatch(role::changes);
+  }
+
+  public Grants grants(IamRole role) {
+    List<String> attachedNow =
+        aws.get(AwsTopic.ATTACHED_POLICIES, role.arn()).known().orElse(List.of());
+    return new GrantLedger(role, policies, documents)
+        .settle(attachments(role), exclusives.getOrDefault(role, List.of()), attachedNow);
+  }
+
+  public Optional<Boundary> boundaryChange(IamRole role) {
+    Resource own = role.anchor();
+    Value planned = own.after().get(BOUNDARY);
+    Optional<String> old = own.before().get(BOUNDARY).text();
+    Optional<Resource> edited = old.flatMap(policies::changeTo);
+    if (role.resource().isEmpty()
+        || planned.isUnset()
+        || !(own.changes(BOUNDARY) || edited.isPresent())) {
+      return Optional.empty();
+    }
+    // An ARN built from a deferred read is unknown, and comes out as it was.
+    Optional<String> arn = planned.text().or(() -> old);
+    if (arn.equals(old) && old.isPresent() && edited.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Boundary(
+            arn.map(Arns::name).orElse(planned.shown()),
+            old.flatMap(policies::before),
+            arn.flatMap(policies::after),
+            edited.map(policy -> Setting.of(policy, "policy")).orElse(Setting.of(own, BOUNDARY))));
+  }
+
+  /**
+   * What to ask AWS about a role that lives in another state; nothing if its account is unknown.
+   */
+  public static List<AwsQuery> questionsAbout(IamRole role) {
+    return role.resource().isPresent() || Arns.account(role.arn()).isEmpty()
+        ? List.of()
+        : List.of(
+            AwsQuery.in(AwsScope.ofArn(role.arn()))
+                .with(AwsTopic.ROLE, role.arn())
+                .with(AwsTopic.ATTACHED_POLICIES, role.arn()));
+  }
+}

@@ -1,0 +1,120 @@
+package dev.preflight.platform.eks.identity;
+
+import dev.preflight.io.Bundled;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.rehearsal.iam.Policy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What managed policies allow: the customer's from the plan, and part of AWS's from a table. */
+final class ManagedPolicies {
+  static final String TYPE = "aws_iam_policy";
+  private static final String DOCUMENT = "policy";
+  private static final Pattern LEVEL =
+      Pattern.compile("(.+?)(PullOnly|ReadOnly|ReadOnlyAccess|PowerUser|FullAccess)");
+
+  private final Plan plan;
+  private final PolicyDocuments documents;
+  private final Map<String, Resource> byArnOrAddress = new HashMap<>();
+
+  /** Loaded when first needed. */
+  private static final class Table {
+    static final Map<String, Policy> BY_NAME =
+        Bundled.table("aws-managed-policies.tsv").stream()
+            .collect(
+                Collectors.toMap(
+                    row -> row.get(0), row -> Policy.allowing(List.of(row.get(1).split(" ")))));
+  }
+
+  ManagedPolicies(Plan plan, PolicyDocuments documents) {
+    this.plan = plan;
+    this.documents = documents;
+    for (Resource policy : plan.ofType(TYPE)) {
+      byArnOrAddress.put(policy.address().text(), policy);
+      policy.before().get("arn").text().ifPresent(arn -> byArnOrAddress.put(arn, policy));
+    }
+  }
+
+  private Optional<Resource> resource(String arn) {
+    return Optional.ofNullable(byArnOrAddress.get(arn));
+  }
+
+  Optional<Resource> changeTo(String arn) {
+    return resource(arn).filter(policy -> policy.action().destroys() || policy.changes(DOCUMENT));
+  }
+
+  boolean isDeleted(String arn) {
+    return resource(arn).filter(policy -> !policy.existsAfter()).isPresent();
+  }
+
+  Optional<Policy> before(String arn) {
+    return resource(arn).map(policy -> PolicyDocuments.parse(policy.before().get(DOCUMENT)));
+  }
+
+  Optional<Policy> after(String arn) {
+    return resource(arn)
+        .map(policy -> policy.existsAfter() ? documents.after(policy, DOCUMENT) : Policy.EMPTY);
+  }
+
+  /**
+   * The new policy that an unknown {@code policy_arn} stands for: its ARN if that stays, else its
+   * address.
+   */
+  Optional<String> awaitedBy(Resource attachment) {
+    if (!attachment.after().get("policy_arn").isUnknown()) {
+      return Optional.empty();
+    }
+    Optional<String> old = attachment.before().get("policy_arn").text();
+    Optional<Resource> replaced =
+        old.flatMap(this::resource).filter(policy -> policy.action().replaces());
+    if (replaced.filter(policy -> !policy.changes("name") && !policy.changes("path")).isPresent()) {
+      return old;
+    }
+    return replaced.or(() -> referenced(attachment)).map(policy -> policy.address().text());
+  }
+
+  private Optional<Resource> referenced(Resource attachment) {
+    List<Resource> made =
+        plan.configuration().referencedBy(attachment.address(), "policy_arn").stream()
+            .filter(other -> other.type().equals(TYPE) && other.action().creates())
+            .toList();
+    return made.stream()
+        .filter(
+            policy -> made.size() == 1 || policy.address().key().equals(attachment.address().key()))
+        .findFirst();
+  }
+
+  private static boolean isAwsManaged(String arn) {
+    return Arns.account(arn).equals("aws");
+  }
+
+  /** Some of what one of AWS's own policies allows; nothing for any other. */
+  static Policy atLeast(String arn) {
+    return isAwsManaged(arn)
+        ? Table.BY_NAME.getOrDefault(Arns.name(arn), Policy.EMPTY)
+        : Policy.EMPTY;
+  }
+
+  /** Whether AWS publishes {@code successor} as a wider form of {@code arn}. */
+  static boolean widens(String successor, String arn) {
+    if (!isAwsManaged(successor)) {
+      return false;
+    }
+    Matcher wide = LEVEL.matcher(Arns.name(successor));
+    Matcher narrow = LEVEL.matcher(Arns.name(arn));
+    List<String> levels =
+        List.of("PullOnly", "ReadOnly", "ReadOnlyAccess", "PowerUser", "FullAccess");
+    return Arns.name(successor).equals("AdministratorAccess")
+        || (isAwsManaged(arn)
+            && wide.matches()
+            && narrow.matches()
+            && wide.group(1).equals(narrow.group(1))
+            && levels.indexOf(wide.group(2)) > levels.indexOf(narrow.group(2)));
+  }
+}

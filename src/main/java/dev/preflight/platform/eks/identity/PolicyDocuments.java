@@ -1,0 +1,116 @@
+package dev.preflight.platform.eks.identity;
+
+import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
+import dev.preflight.rehearsal.iam.Policy;
+import dev.preflight.rehearsal.iam.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Reads a resource's policy attribute. Where that is unknown because an {@code
+ * aws_iam_policy_document} is read during apply, the document's arguments say what it will be.
+ */
+final class PolicyDocuments {
+  private static final String TYPE = "aws_iam_policy_document";
+  private static final int DEEPEST_NESTING = 8;
+
+  private final Plan plan;
+
+  PolicyDocuments(Plan plan) {
+    this.plan = plan;
+  }
+
+  static Policy parse(Value json) {
+    return json.text().flatMap(Policy::parse).orElse(Policy.OPAQUE);
+  }
+
+  Policy after(Resource resource, String path) {
+    return source(resource, path)
+        .map(document -> render(document, DEEPEST_NESTING))
+        .orElseGet(() -> parse(resource.after().path(path)));
+  }
+
+  /** The deferred document that an attribute waits for, when it waits for that alone. */
+  Optional<Resource> source(Resource resource, String path) {
+    List<Resource> awaited =
+        resource.after().path(path).isUnknown() ? awaited(resource, path) : List.of();
+    return awaited.size() == 1 && awaited.get(0).type().equals(TYPE)
+        ? Optional.of(awaited.get(0))
+        : Optional.empty();
+  }
+
+  /** The references of a {@code for_each} block omit the key, so namesakes are paired by key. */
+  private List<Resource> awaited(Resource resource, String path) {
+    List<Resource> referenced = plan.configuration().referencedBy(resource.address(), path);
+    Optional<String> key =
+        resource.address().key().or(() -> innermostModuleKey(resource.address()));
+    Set<String> paired = new HashSet<>();
+    for (Resource other : referenced) {
+      if (key.isPresent() && other.address().key().equals(key)) {
+        paired.add(other.address().block());
+      }
+    }
+    return referenced.stream()
+        .filter(
+            other -> !paired.contains(other.address().block()) || other.address().key().equals(key))
+        .filter(other -> other.action() == Action.READ || other.action().creates())
+        .toList();
+  }
+
+  private static Optional<String> innermostModuleKey(Address address) {
+    return address.modules().stream()
+        .flatMap(call -> call.key().stream())
+        .reduce((outer, inner) -> inner);
+  }
+
+  private Policy render(Resource document, int depth) {
+    List<Statement> statements = new ArrayList<>();
+    merged(document, "source", depth).forEach(source -> statements.addAll(source.statements()));
+    Value own = document.after().get("statement");
+    override(
+        statements,
+        own.isUnknown()
+            ? Policy.OPAQUE
+            : new Policy(own.items().stream().map(StatementBlocks::read).toList()));
+    merged(document, "override", depth).forEach(later -> override(statements, later));
+    return new Policy(statements);
+  }
+
+  private List<Policy> merged(Resource document, String kind, int depth) {
+    String path = kind + "_policy_documents";
+    Value list = document.after().get(path);
+    List<Value> texts = new ArrayList<>(list.isUnknown() ? List.of(list) : list.items());
+    long unknown = texts.stream().filter(Value::isUnknown).count();
+    List<Resource> nested = unknown == 0 || depth == 0 ? List.of() : awaited(document, path);
+    boolean traced =
+        nested.size() == unknown && nested.stream().allMatch(one -> one.type().equals(TYPE));
+    List<Policy> policies = new ArrayList<>();
+    Value legacy = document.after().get(kind + "_json");
+    if (!legacy.isUnset()) {
+      policies.add(parse(legacy));
+    }
+    int next = 0;
+    for (Value text : texts) {
+      if (!text.isUnset()) {
+        policies.add(
+            text.isUnknown() && traced ? render(nested.get(next++), depth - 1) : parse(text));
+      }
+    }
+    return policies;
+  }
+
+  /** A later statement takes the place of one with the same, non-empty {@code sid}. */
+  private static void override(List<Statement> statements, Policy later) {
+    for (Statement statement : later.statements()) {
+      statements.removeIf(old -> !old.sid().isEmpty() && old.sid().equals(statement.sid()));
+      statements.add(statement);
+    }
+  }
+}

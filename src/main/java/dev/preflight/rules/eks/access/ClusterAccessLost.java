@@ -1,0 +1,149 @@
+package dev.preflight.rules.eks.access;
+
+import dev.preflight.live.Needs;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.access.AuthMode;
+import dev.preflight.platform.eks.access.AwsAuthResource;
+import dev.preflight.platform.eks.identity.Arns;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.platform.eks.identity.IamRoles;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.identity.Identities;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** aws-auth, access entries or the authentication mode drop a principal. */
+final class ClusterAccessLost implements Rule {
+
+  @Override
+  public String id() {
+    return "cluster-access-lost";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    return Sites.needs(touched(planOnly));
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    return touched(scene).flatMap(site -> judge(scene, site).stream()).toList();
+  }
+
+  private static Stream<Site> touched(Scene scene) {
+    IamRoles roles = Identities.of(scene).iam().roles();
+    Set<String> accountsLosingRoles =
+        roles.all().stream()
+            .filter(IamRole::isDestroyed)
+            .map(role -> Arns.account(role.arn()))
+            .collect(Collectors.toSet());
+    return Sites.of(scene).all().stream()
+        .filter(Site::existsBefore)
+        .filter(
+            site ->
+                isEdited(site)
+                    || site.cluster()
+                        .filter(cluster -> accountsLosingRoles.contains(cluster.scope().account()))
+                        .isPresent());
+  }
+
+  private static boolean isEdited(Site site) {
+    return site.modeChange().isPresent()
+        || Stream.of(site.entries(), site.associations())
+            .flatMap(List::stream)
+            .anyMatch(entry -> entry.resource().action().changes())
+        || site.maps().stream().anyMatch(map -> map.resource().action().changes())
+        || site.uses().stream().anyMatch(use -> !use.stays());
+  }
+
+  private List<Outcome> judge(Scene scene, Site site) {
+    Roster roster = new Roster(site, Identities.of(scene).iam().roles());
+    List<Lockouts.Lockout> lockouts = new Lockouts(scene, site, roster).all();
+    Map<Setting, List<Lockouts.Lockout>> byCause =
+        lockouts.stream()
+            .sorted(Comparator.comparing(Lockouts.Lockout::severity))
+            .collect(
+                Collectors.groupingBy(
+                    lockout -> lockout.member().causes().get(0),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    List<Outcome> outcomes = new ArrayList<>();
+    byCause.forEach((cause, hit) -> outcomes.add(finding(scene, site, roster, cause, hit)));
+    if (lockouts.isEmpty() && !site.modeInEffect().equals(Optional.of(AuthMode.API))) {
+      roster.map().racingDeletion().ifPresent(map -> outcomes.add(race(site, roster, map)));
+    }
+    gaps(site, roster, lockouts).forEach(gap -> outcomes.add(new NotChecked(id(), gap)));
+    return outcomes;
+  }
+
+  private static List<String> gaps(Site site, Roster roster, List<Lockouts.Lockout> lockouts) {
+    List<String> gaps = new ArrayList<>();
+    boolean apiOnly = site.modeInEffect().equals(Optional.of(AuthMode.API));
+    if (roster.map().isUnknownAfter() && !apiOnly) {
+      gaps.add("the contents of aws-auth are unknown until apply, or use YAML aliases");
+    }
+    if (!roster.map().wasSeen()
+        && (apiOnly
+            ? !site.modeBefore().equals(site.modeInEffect())
+            : roster.map().rewritesRoles())) {
+      site.liveMap()
+          .whyUnavailable()
+          .ifPresent(why -> gaps.add("whom aws-auth maps now is not known: " + why));
+    }
+    if (lockouts.stream()
+        .anyMatch(lockout -> lockout.member().unsure() && lockout.member().mapped())) {
+      site.liveEntries()
+          .whyUnavailable()
+          .ifPresent(
+              why -> gaps.add("access entries made outside this plan are not known: " + why));
+    }
+    return gaps;
+  }
+
+  private Finding finding(
+      Scene scene, Site site, Roster roster, Setting cause, List<Lockouts.Lockout> hit) {
+    boolean wholly = hit.stream().allMatch(lockout -> lockout.member().after().isEmpty());
+    String message =
+        "In %s, %s %s %s."
+            .formatted(
+                site.name(),
+                Phrases.list(hit.stream().map(Lockouts.Lockout::who).toList()),
+                hit.size() == 1 ? "loses" : "lose",
+                wholly ? "access" : "rights");
+    LockoutCause why = LockoutCause.of(scene.plan(), site, roster, cause);
+    return Finding.of(this, hit.get(0).severity(), cause.address(), message)
+        .withRelated(
+            hit.stream()
+                .flatMap(lockout -> lockout.member().causes().stream())
+                .map(Setting::address)
+                .toList())
+        .withRelated(hit.stream().flatMap(lockout -> lockout.users().stream()).toList())
+        .withEvidence(why.text())
+        .withEvidence(hit.stream().map(Lockouts.Lockout::detail).toList())
+        .withFix(hit.get(0).severity() == Severity.NOTE ? "" : why.fix())
+        .at(cause);
+  }
+
+  private Finding race(Site site, Roster roster, AwsAuthResource deleted) {
+    String message =
+        "In "
+            + site.name()
+            + ", one resource deletes aws-auth while another writes it; if the delete comes last, everyone that it maps loses access.";
+    return Finding.of(this, Severity.WARNING, deleted.resource().address(), message)
+        .withRelated(roster.map().changing().stream().map(map -> map.resource().address()).toList())
+        .withFix("add a moved block, or a removed block with destroy = false");
+  }
+}

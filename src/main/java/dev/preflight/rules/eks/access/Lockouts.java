@@ -1,0 +1,201 @@
+package dev.preflight.rules.eks.access;
+
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Iam;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
+import dev.preflight.plan.Secrets;
+import dev.preflight.platform.eks.access.AccessEntry;
+import dev.preflight.platform.eks.access.AccessSettings;
+import dev.preflight.platform.eks.access.AuthMode;
+import dev.preflight.platform.eks.access.Rights;
+import dev.preflight.platform.eks.access.RoleUse;
+import dev.preflight.platform.eks.identity.Arns;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.identity.Identities;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Weighs what each principal of a cluster loses. */
+final class Lockouts {
+  private final Scene scene;
+  private final Site site;
+  private final Roster roster;
+  private final List<Roster.Member> members;
+  private final Set<String> adminGroups;
+
+  /**
+   * One principal's loss.
+   *
+   * @param who such as {@code node role web}
+   * @param detail a line of evidence
+   */
+  record Lockout(
+      Roster.Member member, Severity severity, String who, String detail, List<Address> users) {}
+
+  Lockouts(Scene scene, Site site, Roster roster) {
+    this.scene = scene;
+    this.site = site;
+    this.roster = roster;
+    members = roster.members();
+    adminGroups = AccessSettings.adminGroups(scene.plan());
+  }
+
+  List<Lockout> all() {
+    List<Lockout> lockouts = new ArrayList<>();
+    for (Roster.Member member : members) {
+      if (member.before().isPresent() && !member.causes().isEmpty()) {
+        judge(member, member.before().get()).ifPresent(lockouts::add);
+      }
+    }
+    return lockouts;
+  }
+
+  private Optional<Lockout> judge(Roster.Member member, Rights before) {
+    Rights after = member.after().orElse(Rights.NONE);
+    if (before.isNode()) {
+      return after.isNode() ? Optional.empty() : ofNodes(member);
+    }
+    List<String> missing = before.missingFrom(after);
+    if (after.isAdmin(adminGroups) || (member.after().isPresent() && missing.isEmpty())) {
+      return Optional.empty();
+    }
+    boolean admin = before.isAdmin(adminGroups);
+    boolean last = admin && !member.unsure() && !anyAdminRemains();
+    String name = nameOf(member);
+    String loss =
+        member.after().isEmpty()
+            ? " can no longer enter"
+            : " loses " + (isSecret(member) ? "groups" : Phrases.list(missing));
+    String caller =
+        isCaller(member)
+            ? "; Terraform runs as it, so what it does in the cluster from then on fails"
+            : "";
+    return Optional.of(
+        new Lockout(
+            member,
+            last ? Severity.BLOCKER : Severity.WARNING,
+            (last ? "the last administrator " : admin ? "administrator " : "")
+                + name
+                + (isCaller(member) ? " (the caller running this apply)" : ""),
+            name + loss + caller,
+            List.of()));
+  }
+
+  private Optional<Lockout> ofNodes(Roster.Member member) {
+    List<RoleUse> uses = site.nodeUses(member.principal());
+    List<RoleUse> staying = uses.stream().filter(RoleUse::stays).toList();
+    boolean roleGoes =
+        Identities.of(scene)
+            .iam()
+            .roles()
+            .withArn(member.arn())
+            .filter(IamRole::isDestroyed)
+            .isPresent();
+    long strays = site.strayNodes().known().orElse(0L);
+    if (staying.isEmpty() ? strays == 0 && (roleGoes || !uses.isEmpty()) : roleGoes) {
+      return Optional.empty();
+    }
+    String name = nameOf(member);
+    Severity severity = staying.isEmpty() ? severityOfUnplaced(member, uses) : Severity.BLOCKER;
+    String detail =
+        staying.isEmpty()
+            ? site.strayNodes()
+                .known()
+                .map(
+                    count ->
+                        count == 0
+                            ? "every node belongs to a group with another role than " + name
+                            : Phrases.count(count, "node")
+                                + " of no known group may run on "
+                                + name)
+                .orElse("nodes that are not in this plan may run on " + name)
+            : "the nodes of "
+                + Phrases.list(staying.stream().map(RoleUse::user).toList())
+                + " run on "
+                + name
+                + ", and go NotReady";
+    return Optional.of(
+        new Lockout(
+            member,
+            member.unsure() && severity == Severity.BLOCKER ? Severity.WARNING : severity,
+            "node role " + name,
+            detail,
+            staying.stream()
+                .flatMap(use -> use.resource().stream())
+                .map(Resource::address)
+                .toList()));
+  }
+
+  /** No group that stays is known to run on the role. Nodes do not show theirs. */
+  private Severity severityOfUnplaced(Roster.Member member, List<RoleUse> leaving) {
+    Optional<Long> strays = site.strayNodes().known();
+    if (strays.equals(Optional.of(0L))) {
+      return Severity.NOTE;
+    }
+    boolean nodesAreElsewhere =
+        strays.isPresent()
+            || member.principal().contains("karpenter")
+            || site.uses().stream().allMatch(use -> use.kind() == RoleUse.Kind.CONTROL_PLANE);
+    return leaving.isEmpty() && nodesAreElsewhere ? Severity.BLOCKER : Severity.WARNING;
+  }
+
+  /** Whoever created the cluster may be one too, unless the entries were read and show none. */
+  private boolean anyAdminRemains() {
+    boolean creatorStays =
+        site.modeInEffect().equals(Optional.of(AuthMode.CONFIG_MAP))
+            || (site.liveEntries().known().isEmpty()
+                && site.cluster().map(AccessEntry::admitsCreator).orElse(true));
+    return creatorStays
+        || roster.map().isUnknownAfter()
+        || isMapUnseen()
+        || members.stream().anyMatch(this::mayAdminister);
+  }
+
+  private boolean isMapUnseen() {
+    return !site.modeInEffect().equals(Optional.of(AuthMode.API)) && !roster.map().wasSeen();
+  }
+
+  private boolean mayAdminister(Roster.Member member) {
+    boolean machine =
+        member.arn().contains(":role/aws-service-role/")
+            || !site.nodeUses(member.principal()).isEmpty();
+    return member
+        .after()
+        .filter(rights -> rights.isAdmin(adminGroups) || (rights.partial() && !machine))
+        .isPresent();
+  }
+
+  private boolean isCaller(Roster.Member member) {
+    Stream<String> live =
+        site
+            .cluster()
+            .flatMap(
+                cluster ->
+                    scene.facts().aws().get(AwsTopic.CALLER, cluster.scope(), AwsTopic.ALL).known())
+            .map(Iam.Caller::arn)
+            .stream();
+    List<String> planners = AccessSettings.planners(scene.plan());
+    return (planners.isEmpty() ? live : planners.stream())
+        .map(Arns::principal)
+        .anyMatch(member.principal()::equals);
+  }
+
+  private boolean isSecret(Roster.Member member) {
+    return member.mapped() && roster.map().isSensitive();
+  }
+
+  /** A role that the plan shows in the open may be named even when the map is sensitive. */
+  private String nameOf(Roster.Member member) {
+    boolean open =
+        Identities.of(scene).iam().roles().withArn(member.arn()).isPresent()
+            || !site.nodeUses(member.principal()).isEmpty();
+    return isSecret(member) && !open ? Secrets.MASK : Arns.name(member.arn());
+  }
+}

@@ -1,0 +1,111 @@
+package dev.preflight.rules.eks.access;
+
+import dev.preflight.model.Cause;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.identity.Boundary;
+import dev.preflight.platform.eks.identity.Grants;
+import dev.preflight.platform.eks.identity.IamPlan;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rehearsal.iam.Caller;
+import dev.preflight.rehearsal.iam.Policy;
+import dev.preflight.rehearsal.iam.Trust;
+import dev.preflight.rehearsal.iam.Truth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the apply does to a role that a cluster or its nodes run on. */
+final class RoleDamage {
+  private final List<String> what = new ArrayList<>();
+  private final List<String> evidence = new ArrayList<>();
+  private final List<Setting> causes = new ArrayList<>();
+  private Truth certain = Truth.NO;
+  private boolean undecided;
+
+  RoleDamage(IamPlan iam, IamRole role, Set<String> services, Map<Duty, Truth> duties) {
+    if (role.isDestroyed()) {
+      List<Cause> why = Cause.ofDestruction(role.anchor());
+      note(Truth.YES, role.describeFate(), Cause.summary(why));
+      evidence.add(
+          "credentials, access entries and attachments do not pass from the old role to a new one");
+      causes.add(why.get(0).setting());
+      return;
+    }
+    if (role.trustChanges()) {
+      iam.trust(role)
+          .known()
+          .ifPresent(trust -> services.forEach(service -> weighTrust(role, trust, service)));
+    }
+    if (iam.grantsChange(role)) {
+      Grants grants = iam.grants(role);
+      Optional<Boundary> boundary = iam.boundaryChange(role);
+      duties.forEach((duty, applies) -> weighDuty(grants, boundary, duty, applies));
+      causes.addAll(grants.causes());
+      boundary.ifPresent(changed -> causes.add(changed.setting()));
+    }
+  }
+
+  private void weighTrust(IamRole role, Trust trust, String service) {
+    Caller caller = new Caller.Service(service);
+    if (trust.admitted(caller) && trust.admits(caller) == Truth.NO) {
+      note(Truth.YES, "stops trusting " + service, "its credentials can no longer be renewed");
+      causes.add(role.trustSetting());
+    }
+    undecided |= trust.admitted(caller) && trust.admits(caller) == Truth.MAYBE;
+  }
+
+  private void weighDuty(Grants grants, Optional<Boundary> boundary, Duty duty, Truth applies) {
+    if (applies == Truth.NO || duty.isAllowedBy(Grants.known(grants.before())) != Truth.YES) {
+      return;
+    }
+    Truth granted = duty.isAllowedBy(Grants.known(grants.after()));
+    Truth bounded =
+        boundary
+            .map(changed -> duty.isAllowedBy(changed.after().orElse(Policy.OPAQUE)))
+            .orElse(Truth.YES);
+    String detail = "without " + Phrases.list(duty.actions()) + ", " + duty.harm();
+    if (granted == Truth.NO) {
+      // A policy that the plan does not hold may be the replacement.
+      boolean replaced = grants.gained().stream().anyMatch(Grants.Grant::isUnread);
+      note(
+          applies.and(replaced ? Truth.MAYBE : Truth.YES),
+          "loses what " + Phrases.list(duty.providersAmong(grants.before())) + " allowed",
+          detail);
+    } else if (bounded == Truth.NO) {
+      note(applies, "gets a permissions boundary that is too tight", detail);
+    }
+    undecided |= granted.and(bounded) == Truth.MAYBE;
+  }
+
+  private void note(Truth harmful, String change, String detail) {
+    certain = certain.or(harmful);
+    if (!what.contains(change)) {
+      what.add(change);
+    }
+    evidence.add(detail);
+  }
+
+  /** NO when nothing that is needed is taken away. */
+  Truth harmful() {
+    return certain;
+  }
+
+  boolean isUndecided() {
+    return undecided;
+  }
+
+  String what() {
+    return Phrases.list(what);
+  }
+
+  List<String> evidence() {
+    return evidence;
+  }
+
+  List<Setting> causes() {
+    return causes;
+  }
+}

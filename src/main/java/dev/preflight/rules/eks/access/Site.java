@@ -1,0 +1,74 @@
+package dev.preflight.rules.eks.access;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.live.kube.ConfigMaps;
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.access.AccessEntry;
+import dev.preflight.platform.eks.access.AuthMode;
+import dev.preflight.platform.eks.access.AwsAuthResource;
+import dev.preflight.platform.eks.access.RoleUse;
+import dev.preflight.platform.eks.identity.Arns;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One cluster's side of the access rules.
+ *
+ * @param cluster empty for an {@code aws-auth} whose cluster the plan does not hold
+ * @param liveEntries absent while the cluster takes no access entries
+ * @param strayNodes how many of its live nodes belong to no group that is known
+ */
+record Site(
+    Optional<EksCluster> cluster,
+    Optional<AuthMode> modeBefore,
+    Optional<AuthMode> modeAfter,
+    List<AwsAuthResource> maps,
+    Fact<ConfigMaps.AwsAuth> liveMap,
+    Fact<List<Eks.AccessEntry>> liveEntries,
+    List<RoleUse> uses,
+    Fact<Long> strayNodes) {
+
+  String name() {
+    return cluster.map(known -> "cluster " + known.name()).orElse("the cluster");
+  }
+
+  List<AccessEntry> entries() {
+    return cluster.map(AccessEntry::entriesOf).orElse(List.of());
+  }
+
+  List<AccessEntry> associations() {
+    return cluster.map(AccessEntry::associationsOf).orElse(List.of());
+  }
+
+  boolean existsBefore() {
+    return cluster.map(EksCluster::existsBefore).orElse(true);
+  }
+
+  /** The change of mode, if EKS will accept it; else the cluster goes on as it is. */
+  Optional<AuthMode> modeInEffect() {
+    return modeIsRefused() ? modeBefore : modeAfter;
+  }
+
+  boolean modeIsRefused() {
+    int steps = modeBefore.flatMap(from -> modeAfter.map(from::stepsTo)).orElse(0);
+    return steps < 0 || steps > 1;
+  }
+
+  Optional<Setting> modeChange() {
+    return cluster
+        .flatMap(EksCluster::resource)
+        .filter(own -> !modeBefore.equals(modeAfter))
+        .map(own -> Setting.of(own, AuthMode.PATH));
+  }
+
+  List<RoleUse> nodeUses(String principal) {
+    return uses.stream()
+        .filter(
+            use ->
+                use.kind() != RoleUse.Kind.CONTROL_PLANE
+                    && Arns.principal(use.role().arn()).equals(principal))
+        .toList();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.identity.IamPlan;
+import dev.preflight.platform.eks.identity.OidcProvider;
+import dev.preflight.rehearsal.iam.Caller;
+import dev.preflight.rehearsal.iam.Trust;
+import dev.preflight.rules.Scene;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds the pods behind an issuer or a cluster. A plan may hold IAM alone; a state is then taken to
+ * be an issuer's when it says so, or when it names a role that trusts no other issuer.
+ */
+final class ClusterStates {
+  private final Scene scene;
+  private final IamPlan iam;
+  private final Map<String, EksCluster> clusterByIssuer = new HashMap<>();
+  private final Map<String, Fact<ClusterState>> stateByKey = new HashMap<>();
+  private final IdentityHashMap<ClusterState, PodRoles> indexes = new IdentityHashMap<>();
+  private final IdentityHashMap<ClusterState, Set<String>> shownIssuers = new IdentityHashMap<>();
+
+  ClusterStates(Scene scene, EksPlan eks, IamPlan iam) {
+    this.scene = scene;
+    this.iam = iam;
+    for (EksCluster cluster : eks.clusters()) {
+      cluster
+          .issuer()
+          .or(
+              () ->
+                  scene
+                      .facts()
+                      .aws()
+                      .get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
+                      .known()
+                      .flatMap(Eks.Cluster::issuer))
+          .ifPresent(issuer -> clusterByIssuer.put(OidcProvider.withoutScheme(issuer), cluster));
+    }
+    scene.model().clusters().forEach(cluster -> stateByKey.put(cluster.key(), cluster.state()));
+  }
+
+  Optional<EksCluster> clusterOf(String issuer) {
+    return Optional.ofNullable(clusterByIssuer.get(issuer));
+  }
+
+  boolean isDestroyed(String issuer) {
+    return clusterOf(issuer).filter(EksCluster::isDestroyed).isPresent();
+  }
+
+  Fact<PodRoles> of(EksCluster cluster) {
+    return podsIn(
+        stateByKey.getOrDefault(
+            cluster.key(), Fact.unavailable(scene.facts().whyUnread(cluster.key()))));
+  }
+
+  Fact<PodRoles> ofIssuer(String issuer) {
+    Optional<EksCluster> cluster = clusterOf(issuer);
+    if (cluster.isPresent()) {
+      return of(cluster.get());
+    }
+    List<ClusterState> states = scene.facts().clusters();
+    String why =
+        states.isEmpty()
+            ? scene.facts().whyUnread(issuer)
+            : "nothing shows that the state given is of the cluster whose issuer is " + issuer;
+    return states.stream()
+        .filter(state -> shownIssuers.computeIfAbsent(state, this::issuersOf).contains(issuer))
+        .findFirst()
+        .map(state -> podsIn(Fact.of(state)))
+        .orElse(Fact.unavailable(why));
+  }
+
+  /** Every state that was read, for a role of which only the ARN is known. */
+  List<PodRoles> all() {
+    return scene.facts().clusters().stream().map(this::index).toList();
+  }
+
+  /** Asks for the state behind an issuer, whose id is also the start of the cluster's endpoint. */
+  ClusterQuery query(String issuer) {
+    return clusterOf(issuer)
+        .map(cluster -> cluster.query())
+        .orElse(new ClusterQuery(issuer, issuer, List.of(issuer), Optional.empty(), Set.of()));
+  }
+
+  private Set<String> issuersOf(ClusterState state) {
+    Optional<String> stated = state.identity().issuer().map(OidcProvider::withoutScheme);
+    if (stated.isPresent()) {
+      return Set.of(stated.get());
+    }
+    Set<String> issuers = new HashSet<>();
+    state.identity().queryKey().ifPresent(issuers::add);
+    for (String arn : index(state).roleArns()) {
+      iam.roles()
+          .withArn(arn)
+          .flatMap(role -> iam.trust(role).known())
+          .map(Trust::providers)
+          .filter(providers -> providers.size() == 1)
+          .flatMap(providers -> Caller.WebIdentity.issuerOf(providers.get(0)))
+          .ifPresent(issuers::add);
+    }
+    return issuers;
+  }
+
+  private Fact<PodRoles> podsIn(Fact<ClusterState> state) {
+    return state.flatMap(known -> known.pods().map(pods -> index(known)));
+  }
+
+  private PodRoles index(ClusterState state) {
+    return indexes.computeIfAbsent(state, PodRoles::new);
+  }
+}

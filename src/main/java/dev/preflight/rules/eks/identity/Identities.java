@@ -1,0 +1,190 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.live.aws.AwsScope;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.identity.Arns;
+import dev.preflight.platform.eks.identity.Bindings;
+import dev.preflight.platform.eks.identity.IamPlan;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.platform.eks.identity.OidcProvider;
+import dev.preflight.rehearsal.iam.Account;
+import dev.preflight.rehearsal.iam.Caller;
+import dev.preflight.rehearsal.iam.Trust;
+import dev.preflight.rehearsal.iam.Truth;
+import dev.preflight.rules.Scene;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The plan's IAM joined to its clusters: the view that the identity and access rules share. */
+public final class Identities {
+  private final EksPlan eks;
+  private final IamPlan iam;
+  private final Bindings bindings;
+  private final ClusterStates states;
+  private final Holders holders;
+  private final List<OidcProvider> providers;
+  private final Map<String, OidcProvider> brokenByArn = new HashMap<>();
+  private final Map<String, List<IamRole>> rolesByProvider = new HashMap<>();
+
+  private Identities(Scene scene) {
+    eks = scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
+    iam = new IamPlan(scene.plan(), scene.facts().aws());
+    bindings = new Bindings(scene.plan(), eks, iam.roles());
+    states = new ClusterStates(scene, eks, iam);
+    holders = new Holders(scene, eks, iam, bindings, states);
+    providers = OidcProvider.in(scene.plan());
+    for (OidcProvider provider : providers) {
+      if (provider.fate() != OidcProvider.Fate.KEPT || !provider.lostAudiences().isEmpty()) {
+        brokenByArn.put(provider.arn(), provider);
+      }
+    }
+  }
+
+  public static Identities of(Scene scene) {
+    return scene.view(Identities.class, Identities::new);
+  }
+
+  public EksPlan eks() {
+    return eks;
+  }
+
+  public IamPlan iam() {
+    return iam;
+  }
+
+  public Bindings bindings() {
+    return bindings;
+  }
+
+  /** The roles that exist before the apply. */
+  public List<IamRole> roles() {
+    return iam.roles().all().stream().filter(role -> role.fate() != IamRole.Fate.CREATED).toList();
+  }
+
+  /** Whether a role in the plan names the account in its trust policy, and lets it in. */
+  public boolean anyRoleIsMeantFor(EksCluster cluster, Account account) {
+    Optional<String> issuer = cluster.issuer().map(OidcProvider::withoutScheme);
+    String provider =
+        "arn:aws:iam::" + cluster.scope().account() + ":oidc-provider/" + issuer.orElse("");
+    Caller named = new Caller.WebIdentity(provider, account, Caller.WebIdentity.DEFAULT_AUDIENCE);
+    Caller anyone =
+        new Caller.WebIdentity(provider, Account.ANY, Caller.WebIdentity.DEFAULT_AUDIENCE);
+    return iam.roles().all().stream()
+        .filter(
+            role ->
+                role.fate() == IamRole.Fate.CREATED
+                    || Arns.account(role.arn()).equals(cluster.scope().account()))
+        .flatMap(role -> iam.trust(role).known().stream())
+        .anyMatch(trust -> trust.admits(named) == Truth.YES && trust.admits(anyone) == Truth.NO);
+  }
+
+  ClusterStates states() {
+    return states;
+  }
+
+  Holders holders() {
+    return holders;
+  }
+
+  List<OidcProvider> providers() {
+    return providers;
+  }
+
+  List<IamRole> rolesTrusting(OidcProvider provider) {
+    if (rolesByProvider.isEmpty()) {
+      rolesByProvider.put("", List.of());
+      for (IamRole role : roles()) {
+        providersOf(role)
+            .forEach(
+                arn -> rolesByProvider.computeIfAbsent(arn, absent -> new ArrayList<>()).add(role));
+      }
+    }
+    return rolesByProvider.getOrDefault(provider.arn(), List.of());
+  }
+
+  List<String> providersOf(IamRole role) {
+    return iam.trust(role).known().map(Trust::providers).orElse(List.of());
+  }
+
+  /** Whether the role's own trust policy lets the holder in after the apply. */
+  Truth admits(IamRole role, Holder holder) {
+    return iam.trust(role).known().map(trust -> trust.admits(holder.caller())).orElse(Truth.YES);
+  }
+
+  /**
+   * Whether the provider's change is what shuts the holder out. A role that leaves a deleted
+   * provider does so by its own edit; one that follows a provider to another issuer does not.
+   */
+  boolean isCutByProvider(IamRole role, Holder holder) {
+    return !role.isDestroyed()
+        && holder
+            .token()
+            .map(token -> brokenByArn.get(token.providerArn()))
+            .filter(provider -> cuts(provider, holder, admits(role, holder)))
+            .isPresent();
+  }
+
+  static boolean cuts(OidcProvider provider, Holder holder, Truth stillAdmitted) {
+    return switch (provider.fate()) {
+      case KEPT ->
+          holder
+              .token()
+              .map(Caller.WebIdentity::audience)
+              .filter(provider.lostAudiences()::contains)
+              .isPresent();
+      case DELETED -> stillAdmitted != Truth.NO;
+      case REPOINTED, RECREATED, CLASHING -> true;
+    };
+  }
+
+  /** The holders whose fate hangs on an edit to the role's own trust policy, with this answer. */
+  List<Holder> holdersWith(IamRole role, Truth admitted) {
+    return !role.trustChanges()
+        ? List.of()
+        : holders.of(role).stream()
+            .filter(holder -> admits(role, holder) == admitted && !isCutByProvider(role, holder))
+            .toList();
+  }
+
+  /** The facts that say who uses these roles. */
+  Needs needsFor(Stream<IamRole> roles) {
+    List<ClusterQuery> clusters = new ArrayList<>();
+    List<AwsQuery> aws = new ArrayList<>();
+    List<IamRole> viaAgent = new ArrayList<>();
+    roles.forEach(
+        role -> {
+          aws.addAll(IamPlan.questionsAbout(role));
+          for (String arn : providersOf(role)) {
+            Caller.WebIdentity.issuerOf(arn)
+                .filter(issuer -> !states.isDestroyed(issuer))
+                .ifPresent(issuer -> clusters.add(states.query(issuer)));
+            aws.add(AwsQuery.in(AwsScope.ofArn(arn)).with(AwsTopic.OIDC_PROVIDER, arn));
+          }
+          if (iam.trust(role).known().map(Trust::trustedPodIdentity).orElse(true)) {
+            viaAgent.add(role);
+          }
+        });
+    Set<String> accounts =
+        viaAgent.stream().map(role -> Arns.account(role.arn())).collect(Collectors.toSet());
+    for (EksCluster cluster : eks.clusters()) {
+      if (cluster.existsBefore()
+          && !cluster.isDestroyed()
+          && (accounts.contains(cluster.scope().account()) || accounts.contains(""))) {
+        clusters.add(cluster.query());
+        aws.add(AwsQuery.in(cluster.scope()).with(AwsTopic.POD_IDENTITIES, cluster.name()));
+      }
+    }
+    return Needs.ofClusters(clusters).merge(Needs.ofAws(aws));
+  }
+}

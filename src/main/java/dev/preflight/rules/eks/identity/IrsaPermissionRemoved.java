@@ -1,0 +1,110 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.live.Needs;
+import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.identity.Boundary;
+import dev.preflight.platform.eks.identity.Grants;
+import dev.preflight.platform.eks.identity.IamPlan;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A role that service accounts can assume loses a policy or an allowed action. */
+final class IrsaPermissionRemoved implements Rule {
+
+  @Override
+  public String id() {
+    return "irsa-permission-removed";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    Identities identities = Identities.of(planOnly);
+    return identities.needsFor(
+        edited(identities)
+            .filter(
+                role ->
+                    role.resource().isEmpty()
+                        || !loss(identities.iam(), role).policies().isEmpty()));
+  }
+
+  private static Stream<IamRole> edited(Identities identities) {
+    return identities.roles().stream()
+        .filter(role -> !role.isDestroyed() && identities.iam().grantsChange(role));
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Identities identities = Identities.of(scene);
+    return edited(identities).flatMap(role -> judge(identities, role).stream()).toList();
+  }
+
+  private List<Outcome> judge(Identities identities, IamRole role) {
+    IamPlan iam = identities.iam();
+    List<Holder> holders = identities.holders().of(role);
+    Optional<String> unread = iam.trust(role).whyUnavailable();
+    if (holders.isEmpty() && unread.isEmpty()) {
+      return List.of();
+    }
+    Grants.Loss loss = loss(iam, role);
+    if (loss.policies().isEmpty()) {
+      return loss.undecided() && !holders.isEmpty()
+          ? List.of(
+              new NotChecked(id(), "a policy of role " + role.name() + " is unknown until apply"))
+          : List.of();
+    }
+    if (holders.isEmpty()) {
+      return List.of(
+          new NotChecked(
+              id(),
+              "role "
+                  + role.name()
+                  + " lives in another state, and may be a pod's: "
+                  + unread.orElse("")));
+    }
+    Impact impact = new Impact(holders);
+    return impact.report(finding(iam, role, loss, impact));
+  }
+
+  /** What its policies, and a new or tighter boundary, take away. */
+  static Grants.Loss loss(IamPlan iam, IamRole role) {
+    Grants grants = iam.grants(role);
+    return iam.boundaryChange(role).map(boundary -> boundary.addTo(grants)).orElseGet(grants::loss);
+  }
+
+  private Finding finding(IamPlan iam, IamRole role, Grants.Loss loss, Impact impact) {
+    Grants grants = iam.grants(role);
+    List<Setting> causes =
+        Stream.concat(
+                grants.causes().stream(), iam.boundaryChange(role).map(Boundary::setting).stream())
+            .toList();
+    List<String> gained = grants.gained().stream().map(Grants.Grant::name).toList();
+    String message =
+        "Role "
+            + role.name()
+            + " loses permissions through "
+            + Phrases.list(loss.policies())
+            + "; it is the role of "
+            + impact.accounts()
+            + impact.users();
+    Finding finding =
+        Finding.of(this, impact.severityAtMostWarning(), role.anchor().address(), message)
+            .withRelated(causes.stream().map(Setting::address).toList())
+            .withEvidence(loss.details())
+            .withEvidence(
+                gained.isEmpty() ? List.of() : List.of("it gains " + Phrases.list(gained)))
+            .withFix(
+                impact.severity() == Severity.NOTE
+                    ? ""
+                    : "check that the pods no longer make these calls: they are denied at once, with credentials already held too");
+    return causes.stream().findFirst().map(finding::at).orElse(finding);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.live.Needs;
+import dev.preflight.platform.eks.identity.Binding;
+import dev.preflight.platform.eks.identity.IamPlan;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rehearsal.iam.Trust;
+import dev.preflight.rehearsal.iam.Truth;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A service account that could assume a role no longer can. */
+final class IrsaTrustLost implements Rule {
+  static final String TIMING =
+      "new pods fail at once, and running ones when their credentials next renew (IRSA: within an hour by default)";
+
+  @Override
+  public String id() {
+    return "irsa-trust-lost";
+  }
+
+  @Override
+  public Needs needs(Scene planOnly) {
+    Identities identities = Identities.of(planOnly);
+    Stream<IamRole> edited = identities.roles().stream().filter(role -> isEdited(identities, role));
+    Stream<IamRole> rebound =
+        new Rebindings(identities)
+            .candidates()
+            .flatMap(
+                binding ->
+                    Stream.concat(
+                        Stream.of(binding.role()),
+                        binding.next().flatMap(Binding.Next::role).stream()));
+    return identities.needsFor(Stream.concat(edited, rebound));
+  }
+
+  private static boolean isEdited(Identities identities, IamRole role) {
+    return role.trustChanges()
+        && identities
+            .iam()
+            .trust(role)
+            .known()
+            .filter(trust -> !trust.before().isEquivalentTo(trust.after()))
+            .isPresent();
+  }
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    Identities identities = Identities.of(scene);
+    List<Outcome> outcomes = new ArrayList<>();
+    for (IamRole role : identities.roles()) {
+      List<Holder> lost = identities.holdersWith(role, Truth.NO);
+      if (!lost.isEmpty()) {
+        outcomes.addAll(untrusted(identities.iam(), role, new Impact(lost)));
+      }
+    }
+    new Rebindings(identities).losses().forEach(loss -> outcomes.addAll(unbound(loss)));
+    return outcomes;
+  }
+
+  private List<Outcome> untrusted(IamPlan iam, IamRole role, Impact impact) {
+    String message =
+        "Role " + role.name() + " stops trusting " + impact.accounts() + impact.users();
+    Finding finding =
+        Finding.of(this, impact.severity(), role.anchor().address(), message)
+            .withEvidence(iam.trust(role).known().map(Trust::differences).orElse(List.of()))
+            .at(iam.trustDocument(role).orElse(role.trustSetting()));
+    return report(
+        impact,
+        finding,
+        "trust the old and the new together, move and restart the pods, then drop the old in a later apply");
+  }
+
+  private List<Outcome> unbound(Rebindings.Loss loss) {
+    Impact impact = new Impact(loss.holders());
+    String message = loss.what() + " " + impact.accounts() + impact.users();
+    Finding finding =
+        Finding.of(this, impact.severity(), loss.setting().address(), message)
+            .withRelated(loss.related())
+            .at(loss.setting());
+    return report(impact, finding, loss.fix());
+  }
+
+  private static List<Outcome> report(Impact impact, Finding finding, String fix) {
+    return impact.report(
+        finding.severity() == Severity.NOTE ? finding : finding.withEvidence(TIMING).withFix(fix));
+  }
+}

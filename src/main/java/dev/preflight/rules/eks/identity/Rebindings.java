@@ -1,0 +1,145 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.identity.Binding;
+import dev.preflight.platform.eks.identity.Bindings;
+import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rehearsal.iam.Caller;
+import dev.preflight.rehearsal.iam.Truth;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Service accounts that lose a role through an association, an annotation or the node agent. */
+final class Rebindings {
+  private final Identities identities;
+
+  /** {@code what} begins a sentence that the accounts' names end. */
+  record Loss(
+      Setting setting, List<Address> related, List<Holder> holders, String what, String fix) {}
+
+  Rebindings(Identities identities) {
+    this.identities = identities;
+  }
+
+  /** A destroyed role or cluster is another rule's finding. */
+  Stream<Binding> candidates() {
+    return identities.bindings().all().stream()
+        .filter(binding -> binding.changes() || agentRemoval(binding).isPresent())
+        .filter(
+            binding ->
+                !binding.role().isDestroyed()
+                    && binding.cluster().filter(EksCluster::isDestroyed).isEmpty());
+  }
+
+  List<Loss> losses() {
+    List<Loss> losses = new ArrayList<>();
+    Map<Resource, List<Binding>> byAgent = new LinkedHashMap<>();
+    for (Binding binding :
+        candidates().filter(candidate -> !holders(candidate).isEmpty()).toList()) {
+      Optional<Resource> agent = agentRemoval(binding);
+      if (agent.isPresent()) {
+        byAgent.computeIfAbsent(agent.get(), absent -> new ArrayList<>()).add(binding);
+      } else {
+        lossOf(binding).ifPresent(losses::add);
+      }
+    }
+    byAgent.forEach(
+        (agent, bindings) ->
+            losses.add(
+                new Loss(
+                    Setting.block(agent.address()),
+                    bindings.stream()
+                        .flatMap(
+                            binding ->
+                                Stream.concat(
+                                    Stream.of(binding.setting().address()),
+                                    binding.role().addresses().stream()))
+                        .toList(),
+                    bindings.stream().flatMap(binding -> holders(binding).stream()).toList(),
+                    "The Pod Identity agent is removed, so no credentials reach",
+                    "keep the add-on while associations exist, or set preserve = true in an earlier apply")));
+    return losses;
+  }
+
+  private Optional<Loss> lossOf(Binding binding) {
+    List<Holder> holders = holders(binding);
+    if (binding.next().isEmpty()) {
+      String means = binding.podIdentity() ? "No Pod Identity association" : "No annotation";
+      return Optional.of(
+          new Loss(
+              binding.setting(),
+              binding.role().addresses(),
+              holders,
+              means + " gives role " + binding.role().name() + " any longer to",
+              "move the pods to their new identity and restart them before this goes"));
+    }
+    Binding.Next next = binding.next().get();
+    return next.role()
+        .filter(role -> holders.stream().anyMatch(holder -> refuses(role, next, binding, holder)))
+        .map(
+            role ->
+                new Loss(
+                    binding.setting(),
+                    Stream.concat(binding.role().addresses().stream(), role.addresses().stream())
+                        .toList(),
+                    holders,
+                    "Role "
+                        + role.name()
+                        + " takes the place of "
+                        + binding.role().name()
+                        + " but does not trust",
+                    next.podIdentity()
+                        ? "let the role's trust policy allow sts:AssumeRole and sts:TagSession to pods.eks.amazonaws.com"
+                        : "name the cluster's provider and this account in the role's trust policy"));
+  }
+
+  private boolean refuses(IamRole role, Binding.Next next, Binding binding, Holder holder) {
+    Optional<Caller> caller =
+        next.podIdentity()
+            ? Optional.of(
+                new Caller.PodIdentity(
+                    binding.cluster().flatMap(cluster -> cluster.current("arn").text()),
+                    holder.account()))
+            : holder
+                .token()
+                .filter(token -> !token.providerArn().isEmpty())
+                .map(Caller.class::cast);
+    // A pattern of accounts is refused as a whole by a role that trusts just the one in use.
+    return !holder.account().toString().contains("*")
+        && caller
+            .flatMap(who -> identities.iam().trust(role).known().map(trust -> trust.admits(who)))
+            .equals(Optional.of(Truth.NO));
+  }
+
+  /** Those that the role itself still admits: the others are reported with the role. */
+  private List<Holder> holders(Binding binding) {
+    List<Holder> admitted =
+        identities.holders().of(binding.role()).stream()
+            .filter(holder -> holder.usesPodIdentity() == binding.podIdentity())
+            .filter(
+                holder ->
+                    identities.admits(binding.role(), holder) != Truth.NO
+                        && !identities.isCutByProvider(binding.role(), holder))
+            .toList();
+    List<Holder> named =
+        admitted.stream().filter(holder -> binding.account().includes(holder.account())).toList();
+    return named.isEmpty()
+        ? admitted.stream().filter(holder -> holder.account().includes(binding.account())).toList()
+        : named;
+  }
+
+  private static Optional<Resource> agentRemoval(Binding binding) {
+    return binding
+        .next()
+        .filter(Binding.Next::podIdentity)
+        .flatMap(next -> binding.cluster())
+        .flatMap(Bindings::agentRemoval);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.preflight.rules.eks.identity;
+
+import dev.preflight.live.kube.WorkloadId;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The pods that rely on one identity.
+ *
+ * @param workloads their owners, and the CronJobs that will start more
+ */
+public record Usage(int pods, List<WorkloadId> workloads) {
+  static final Usage NONE = new Usage(0, List.of());
+
+  Usage plus(Usage other) {
+    return new Usage(
+        pods + other.pods,
+        Stream.concat(workloads.stream(), other.workloads.stream()).distinct().sorted().toList());
+  }
+
+  boolean isEmpty() {
+    return workloads.isEmpty();
+  }
+}

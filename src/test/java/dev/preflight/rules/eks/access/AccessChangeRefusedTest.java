@@ -1,0 +1,87 @@
+package dev.preflight.rules.eks.access;
+
+import static dev.preflight.rules.eks.access.ClusterAccessLostTest.ADMIN;
+import static dev.preflight.rules.eks.access.ClusterAccessLostTest.CLUSTER;
+import static dev.preflight.rules.eks.access.ClusterAccessLostTest.MIXED;
+import static dev.preflight.rules.eks.access.ClusterAccessLostTest.MODE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.identity.Shop;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AccessChangeRefusedTest {
+  private static final String RULE = "access-change-refused";
+
+  private final Case harbor = Edits.unchanged(MIXED);
+
+  @Test
+  void theModeTakesOneStepForward() {
+    assertThat(Case.of(MIXED).check().of(RULE)).isEmpty();
+    assertThat(Case.of(MIXED).before(CLUSTER, MODE, "\"CONFIG_MAP\"").check().alarms())
+        .containsExactly(RULE);
+    assertThat(harbor.after(CLUSTER, MODE, "\"CONFIG_MAP\"").check().alarms())
+        .containsExactly(RULE);
+  }
+
+  @Test
+  void anEntryThatTheClusterListsMustBeImported() {
+    assertThat(withEntryFor("harbor-pipeline").check().only(RULE).fix())
+        .contains("import", "harbor:arn:");
+  }
+
+  @Test
+  void aNewPrincipalPassesOnlyAgainstTheList() {
+    assertThat(withEntryFor("newcomer").check()).isEqualTo(new Checked(List.of(), List.of()));
+    assertThat(harbor.withoutState().check().unchecked()).containsExactly(RULE);
+  }
+
+  @Test
+  void aManagedGroupsRoleIsLikelyToHaveOne() {
+    assertThat(withEntryFor("harbor-node").withoutState().check().only(RULE).severity())
+        .isEqualTo(Severity.WARNING);
+  }
+
+  @Test
+  void thePlanItselfMayShowTheClash() {
+    assertThat(Edits.unchanged(MIXED).actions(ADMIN, "create", "delete").check().of(RULE))
+        .hasSize(1);
+    assertThat(withEntryFor("harbor-admin").withoutState().check().only(RULE).fix())
+        .contains("one of the two");
+    assertThat(Edits.delete(harbor, ADMIN).check().only(RULE).fix()).contains("moved");
+  }
+
+  @Test
+  void configMapModeTakesNoEntries() {
+    assertThat(
+            withEntryFor("newcomer")
+                .standing(CLUSTER, MODE, "\"CONFIG_MAP\"")
+                .check()
+                .only(RULE)
+                .message())
+        .contains("CONFIG_MAP");
+  }
+
+  @Test
+  void awsAuthCannotBeCreatedTwice() {
+    String metadata = "'metadata':{'name':'aws-auth','namespace':'kube-system'}";
+    Case shop = Edits.create(Shop.unchanged(), "kubernetes_config_map.auth", "{" + metadata + "}");
+    assertThat(shop.check().of(RULE)).isEmpty();
+
+    shop.addObject(
+        Edits.json(
+            "{'apiVersion':'v1','kind':'ConfigMap'," + metadata + ",'data':{'mapRoles':'[]'}}"));
+    assertThat(shop.check().alarms()).containsExactly(RULE);
+  }
+
+  private Case withEntryFor(String role) {
+    return Edits.create(
+        harbor,
+        "aws_eks_access_entry.new",
+        "{'cluster_name':'harbor','principal_arn':'%srole/%s'}".formatted(Edits.ACCOUNT, role));
+  }
+}

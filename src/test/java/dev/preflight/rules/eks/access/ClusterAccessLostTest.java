@@ -1,0 +1,211 @@
+package dev.preflight.rules.eks.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ClusterAccessLostTest {
+  static final String MIXED = "incidents/auth-mode-api-strands-self-managed-nodes";
+  static final String API_ONLY = "incidents/only-admin-entry-removed";
+  static final String CLUSTER = "aws_eks_cluster.main";
+  static final String MODE = "/access_config/0/authentication_mode";
+  static final String ADMIN = "aws_eks_access_entry.admin";
+  private static final String POLICY = "aws_eks_access_policy_association.admin";
+  private static final String MAP = "kubernetes_config_map_v1.aws_auth";
+  private static final String RULE = "cluster-access-lost";
+  private static final String METADATA = "'metadata':{'name':'aws-auth','namespace':'kube-system'}";
+
+  private final Case mapOnly =
+      Edits.without(Edits.unchanged(MIXED).withoutState(), "aws_eks_access.*")
+          .standing(CLUSTER, MODE, "\"CONFIG_MAP\"");
+  private final String roles = mapOnly.change(MAP).at("/before/data/mapRoles").asString();
+  private final Case entries = Edits.unchanged(API_ONLY);
+
+  @Test
+  void apiModeStrandsOnlyThoseWithoutAnEntry() {
+    Finding stranded = Case.of(MIXED).check().only(RULE);
+
+    assertThat(stranded.severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(stranded.message())
+        .isEqualTo("In cluster harbor, node role harbor-edge loses access.");
+  }
+
+  @Test
+  void entriesThatWereNotReadLeaveADoubt() {
+    Checked checked = Case.of(MIXED).withoutState().check();
+
+    assertThat(checked.only(RULE).severity()).isEqualTo(Severity.WARNING);
+    assertThat(checked.unchecked()).contains(RULE);
+  }
+
+  @Test
+  void anEntryInTheSameApplyKeepsThemIn() {
+    Case migrated =
+        Edits.create(
+            Case.of(MIXED),
+            "aws_eks_access_entry.edge",
+            "{'cluster_name':'harbor','type':'EC2_LINUX','principal_arn':'%srole/harbor-edge'}"
+                .formatted(Edits.ACCOUNT));
+
+    assertThat(Edits.delete(migrated, MAP).check().findings()).isEmpty();
+  }
+
+  @Test
+  void aDeletedMapNamesEveryone() {
+    assertThat(Edits.delete(mapOnly, MAP).check().only(RULE).message())
+        .contains("node role harbor-node", "node role harbor-edge", "administrator harbor-admin");
+    assertThat(mapOnly.actions(MAP, "forget").check().findings()).isEmpty();
+  }
+
+  @Test
+  void aMappingIsLostByAnyEditThatVoidsIt() {
+    for (String edited :
+        List.of(
+            roles.replace("role/harbor-edge", "role/other"),
+            roles.replace("role/harbor-edge", "role/eks/harbor-edge"),
+            roles.replace("system:nodes", "nodes"),
+            roles + "\t]")) {
+      Finding lost = mapOnly.after(MAP, "/data/mapRoles", Edits.quoted(edited)).check().only(RULE);
+      assertThat(lost.severity()).isEqualTo(Severity.BLOCKER);
+      assertThat(lost.message()).contains("harbor-edge");
+    }
+    assertThat(
+            mapOnly
+                .after(MAP, "/data/mapRoles", Edits.quoted(roles.replace("\"", "")))
+                .check()
+                .findings())
+        .isEmpty();
+  }
+
+  @Test
+  void aMappingMayGoWithItsGroup() {
+    Edits.delete(mapOnly, "aws_autoscaling_group.edge")
+        .after(MAP, "/data/mapRoles", Edits.quoted(roles.replace("harbor-edge", "other")));
+
+    assertThat(mapOnly.check().of(RULE)).isEmpty();
+  }
+
+  @Test
+  void anUnknownMapIsNotChecked() {
+    Checked checked = Edits.unknown(mapOnly, MAP, "data").check();
+
+    assertThat(checked.findings()).isEmpty();
+    assertThat(checked.unchecked()).containsExactly(RULE);
+  }
+
+  @Test
+  void readsEveryKindOfResourceThatWritesTheMap() {
+    String body = Edits.json("{" + METADATA + ",'data':{'mapRoles':") + Edits.quoted(roles) + "}}";
+    Map<String, String> kinds =
+        Map.of(
+            "kubernetes_config_map_v1_data.auth", body,
+            "kubernetes_manifest.auth", "{\"manifest\":" + body + "}",
+            "kubectl_manifest.auth", "{\"yaml_body\":" + Edits.quoted(body) + "}");
+    kinds.forEach(
+        (address, before) -> {
+          Edits.without(mapOnly, "kube.*")
+              .add(address, before, before.replace("harbor-node", "other"), "update");
+          assertThat(mapOnly.check().only(RULE).message()).contains("harbor-node");
+        });
+  }
+
+  @Test
+  void takingOverTheKeysOverwritesWhatEksWrote() {
+    Edits.create(
+        Edits.without(mapOnly, "kube.*"),
+        "kubernetes_config_map_v1_data.auth",
+        "{" + METADATA + ",'data':{'mapRoles':'[]'}}");
+
+    assertThat(mapOnly.check().only(RULE).message()).contains("harbor-node");
+  }
+
+  @Test
+  void aSensitiveMapGivesNoNamesAway() {
+    mapOnly
+        .before(MAP, "/data/mapRoles", Edits.quoted(roles.replace("harbor-admin", "hush")))
+        .actions(MAP, "update");
+    mapOnly.change(MAP).putObject("before_sensitive").put("data", true);
+
+    assertThat(Checked.text(mapOnly.check().only(RULE))).doesNotContain("hush");
+  }
+
+  @Test
+  void theLastManagedGroupTakesASharedRoleOutOfTheMap() {
+    mapOnly.standing("aws_iam_instance_profile.edge", "/role", "\"harbor-node\"");
+
+    assertThat(
+            Edits.delete(mapOnly, "aws_eks_node_group.general").check().only(RULE).address().text())
+        .isEqualTo("aws_eks_node_group.general");
+  }
+
+  @Test
+  void theLastAdministratorBlocksUnlessOneFollows() {
+    Case removed = Case.of(API_ONLY);
+    assertThat(removed.check().only(RULE).severity()).isEqualTo(Severity.BLOCKER);
+
+    removed.after(
+        "aws_eks_access_policy_association.viewer",
+        "/policy_arn",
+        entries.change(POLICY).at("/before/policy_arn").toString());
+    assertThat(removed.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
+  }
+
+  @Test
+  void saysWhenItIsTheCaller() {
+    Case removed =
+        Edits.existing(
+            Case.of(API_ONLY),
+            "data.aws_caller_identity.me",
+            "{'arn':'arn:aws:sts::123456789012:assumed-role/harbor-admin/ci'}");
+
+    assertThat(removed.check().only(RULE).message()).contains("the caller running this apply");
+  }
+
+  @Test
+  void aReplacedEntryComesBackWithoutUnchangedAssociations() {
+    assertThat(entries.actions(ADMIN, "delete", "create").check().only(RULE).severity())
+        .isEqualTo(Severity.BLOCKER);
+    assertThat(entries.actions(POLICY, "delete", "create").check().findings()).isEmpty();
+  }
+
+  @Test
+  void anAssociationIsLostByANarrowerScopeOrByCreateFirst() {
+    assertThat(entries.actions(POLICY, "create", "delete").check().alarms()).containsExactly(RULE);
+
+    entries
+        .after(POLICY, "/access_scope", Edits.json("[{'type':'namespace','namespaces':['dev']}]"))
+        .actions(POLICY, "delete", "create");
+    assertThat(entries.check().only(RULE).message()).endsWith("loses rights.");
+  }
+
+  @Test
+  void anEntryDiesWithItsRoleThoughTheArnReturns() {
+    String role = "aws_iam_role.admin";
+
+    assertThat(
+            Edits.without(Edits.unchanged(MIXED), "kube.*")
+                .actions(role, "delete", "create")
+                .check()
+                .only(RULE)
+                .address()
+                .text())
+        .isEqualTo(role);
+  }
+
+  @Test
+  void aBareEntryOverridesAnAdministratorsMapping() {
+    Edits.create(
+        mapOnly.after(CLUSTER, MODE, "\"API_AND_CONFIG_MAP\""),
+        ADMIN,
+        "{'cluster_name':'harbor','principal_arn':'%srole/harbor-admin'}".formatted(Edits.ACCOUNT));
+
+    assertThat(Checked.text(mapOnly.check().only(RULE))).contains("precedence", "system:masters");
+  }
+}

@@ -1,0 +1,90 @@
+package dev.preflight.rules.eks.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.identity.Shop;
+import dev.preflight.testing.Case;
+import org.junit.jupiter.api.Test;
+
+class ImdsAccessLostTest {
+  private static final String RULE = "imds-access-lost";
+  private static final String TEMPLATE = "aws_launch_template.system";
+  private static final String SYSTEM = "aws_eks_node_group.system";
+  private static final String GENERAL = "aws_eks_node_group.general";
+  private static final String HOPS = "/metadata_options/0/http_put_response_hop_limit";
+  private static final String TOKENS = "/metadata_options/0/http_tokens";
+
+  private final Case lowered = Case.of("incidents/hop-limit-lowered-to-one");
+
+  @Test
+  void aLoweredLimitIsReportedOnTheGroupThatRolls() {
+    Finding lost = lowered.check().only(RULE);
+
+    assertThat(lost.address().text()).isEqualTo(SYSTEM);
+    assertThat(lost.setting())
+        .isEqualTo(
+            new Setting(new Address(TEMPLATE), "metadata_options.http_put_response_hop_limit"));
+  }
+
+  @Test
+  void aLimitThatWasOneAlreadyMattersOnlyWhenTokensBecomeRequired() {
+    assertThat(lowered.before(TEMPLATE, HOPS, "1").check().of(RULE)).isEmpty();
+    assertThat(lowered.before(TEMPLATE, TOKENS, "\"optional\"").check().of(RULE)).hasSize(1);
+    assertThat(lowered.after(TEMPLATE, TOKENS, "\"optional\"").check().of(RULE)).isEmpty();
+  }
+
+  @Test
+  void aGroupPinnedToTheOldVersionKeepsIt() {
+    assertThat(
+            lowered
+                .after(SYSTEM, "/launch_template/0/version", "\"1\"")
+                .actions(SYSTEM, "no-op")
+                .check()
+                .of(RULE))
+        .isEmpty();
+  }
+
+  @Test
+  void al2023WithoutATemplateIsWeighedAgainstThePods() {
+    Case shop =
+        Shop.unchanged()
+            .before(GENERAL, "/ami_type", "\"AL2_x86_64\"")
+            .after(GENERAL, "/ami_type", "\"AL2023_x86_64_STANDARD\"")
+            .actions(GENERAL, "delete", "create");
+    assertThat(shop.check().only(RULE).workloads()).isEmpty();
+
+    shop.editEach("Pod", pod -> pod.withObject("/spec/containers/0").remove("env"));
+    assertThat(shop.check().only(RULE).workloads())
+        .extracting(WorkloadId::name)
+        .containsExactly("ebs-csi-controller", "external-dns");
+
+    shop.editEach("Pod", pod -> pod.withObject("/spec").put("hostNetwork", true));
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
+  }
+
+  @Test
+  void aNewGroupCountsOnlyWhenAnOpenOneGoes() {
+    Case shop = Shop.unchanged().standing(GENERAL, "/ami_type", "\"AL2_x86_64\"");
+    Edits.create(
+        shop,
+        "aws_eks_node_group.next",
+        "{'cluster_name':'shop','node_group_name':'next','ami_type':'AL2023_x86_64_STANDARD'}");
+
+    assertThat(shop.check().of(RULE)).isEmpty();
+    assertThat(Edits.delete(shop, GENERAL).check().only(RULE).related())
+        .contains(new Address(GENERAL));
+  }
+
+  @Test
+  void aTemplateInAnotherStateIsNotChecked() {
+    Edits.without(lowered, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
+
+    assertThat(lowered.check().unchecked()).contains(RULE);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.preflight.rules.eks.identity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.Fact;
+import dev.preflight.live.aws.AwsFacts;
+import dev.preflight.live.aws.AwsScope;
+import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.AccessChain;
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.testing.Case;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class IrsaTrustLostTest {
+  private static final String RULE = "irsa-trust-lost";
+  private static final WorkloadId FRONTEND_PODS = new WorkloadId("shop", "Deployment", "frontend");
+
+  private final Case moved = Case.of(Shop.FIXTURE);
+
+  @Test
+  void severityFollowsThePods() {
+    assertThat(moved.check().only(RULE).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(moved.check().only(RULE).workloads()).containsExactly(Shop.ORDER_PODS);
+
+    moved.editEach("Pod", pod -> pod.withObject("/status").put("phase", "Succeeded"));
+    assertThat(moved.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
+
+    moved.addObject(
+        Edits.json(
+            """
+            {'apiVersion':'batch/v1','kind':'CronJob','metadata':{'namespace':'shop','name':'sweep'},
+             'spec':{'jobTemplate':{'spec':{'template':{'spec':{'serviceAccountName':'orders',
+             'containers':[{'name':'sweep'}]}}}}}}"""));
+    assertThat(moved.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
+
+    assertThat(moved.withoutState().check().only(RULE).severity()).isEqualTo(Severity.WARNING);
+    assertThat(moved.check().unchecked()).contains(RULE);
+  }
+
+  @Test
+  void seesAnEditInsideADeferredDocument() {
+    Finding lost = Case.of("eks/c4-trust-change-under-churn").check().only(RULE);
+
+    assertThat(lost.message()).isEqualTo("Role shop-orders stops trusting shop/orders.");
+  }
+
+  @Test
+  void trustingOneMoreAccountIsSilent() {
+    assertThat(
+            Shop.withTrustEdit(
+                    "\"system:serviceaccount:shop:orders\"",
+                    "[\"system:serviceaccount:shop:orders\",\"x\"]")
+                .check()
+                .findings())
+        .isEmpty();
+  }
+
+  @Test
+  void aNarrowedWildcardThatKeepsThePodsIsANote() {
+    String wide =
+        Shop.present(Shop.ORDERS, "assume_role_policy")
+            .replace("StringEquals", "StringLike")
+            .replace("shop:orders", "shop:*");
+    Case narrowed =
+        Shop.unchanged()
+            .before(Shop.ORDERS, "/assume_role_policy", Edits.quoted(wide))
+            .actions(Shop.ORDERS, "update");
+
+    assertThat(narrowed.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
+  }
+
+  @Test
+  void aPlanOfIamAloneIsJoinedByRoleArn() {
+    Edits.without(moved, "(aws_eks|aws_iam_openid).*");
+    assertThat(moved.check().only(RULE).workloads()).containsExactly(Shop.ORDER_PODS);
+    assertThat(moved.check().alarms()).containsExactly(RULE);
+    assertThat(new IrsaTrustLost().needs(moved.withoutState().scene()).clusters())
+        .extracting(ClusterQuery::key)
+        .containsExactly(Shop.present(Shop.PROVIDER, "url"));
+  }
+
+  @Test
+  void trustInAProviderThatIsGoneIsWorthNothing() {
+    String arn = Shop.present(Shop.PROVIDER, "arn");
+    Edits.withAws(
+        moved.withoutState(),
+        AwsFacts.builder().put(AwsTopic.OIDC_PROVIDER, AwsScope.UNKNOWN, arn, Fact.absent()));
+
+    assertThat(moved.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
+  }
+
+  @Test
+  void podIdentityIsLostWithSessionTags() {
+    Case shop =
+        Shop.withPodIdentity()
+            .after(
+                Shop.FRONTEND,
+                "/assume_role_policy",
+                Edits.quoted(Shop.AGENT_TRUST.replace("TagSession", "AssumeRole")));
+
+    assertThat(shop.check().only(RULE).workloads()).containsExactly(FRONTEND_PODS);
+  }
+
+  @Test
+  void podIdentityIsLostWithItsAssociation() {
+    Case shop = Shop.withPodIdentity().actions(Shop.ASSOCIATION, "delete", "create");
+    assertThat(shop.check().findings()).isEmpty();
+
+    Finding lost = Edits.delete(shop, Shop.ASSOCIATION).check().only(RULE);
+    assertThat(lost.severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(lost.related()).containsExactly(new Address(Shop.FRONTEND));
+  }
+
+  @Test
+  void podIdentityIsLostToARoleThatTrustsOnlyIrsa() {
+    Case shop =
+        Shop.withPodIdentity().after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Shop.ORDERS_ARN));
+
+    assertThat(shop.check().only(RULE).message()).contains("does not trust shop/frontend");
+  }
+
+  @Test
+  void podIdentityIsLostWithItsAgent() {
+    String agent = "aws_eks_addon.agent";
+    Case shop =
+        Edits.existing(
+            Shop.withPodIdentity(),
+            agent,
+            "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
+    assertThat(Edits.delete(shop, agent).check().only(RULE).workloads())
+        .containsExactly(FRONTEND_PODS);
+
+    assertThat(shop.before(agent, "/preserve", "true").check().of(RULE)).isEmpty();
+  }
+
+  @Test
+  void anAnnotationThatGoesTakesTheRoleAlong() {
+    String account = "kubernetes_service_account_v1.orders";
+    Case shop =
+        Edits.existing(
+            Shop.unchanged(),
+            account,
+            "{'metadata':[{'namespace':'shop','name':'orders','annotations':{'eks.amazonaws.com/role-arn':'%s'}}]}"
+                .formatted(Shop.ORDERS_ARN));
+
+    assertThat(shop.after(account, "/metadata/0/annotations", "{}").check().only(RULE).workloads())
+        .containsExactly(Shop.ORDER_PODS);
+  }
+
+  @Test
+  void theChainShowsWhichLinkBreaks() {
+    AccessChain.Account orders =
+        new AccessChain.Account("shop/orders", AccessChain.Outcome.LOST, List.of(Shop.ORDER_PODS));
+    AccessChain.Role role =
+        new AccessChain.Role(
+            "shop-orders",
+            Optional.of(new Address(Shop.ORDERS)),
+            AccessChain.Outcome.KEPT,
+            List.of(orders));
+
+    assertThat(IdentityRules.chains(moved.scene()))
+        .containsExactly(
+            new AccessChain(
+                Shop.present(Shop.PROVIDER, "url"), AccessChain.Outcome.KEPT, List.of(role)));
+    assertThat(IdentityRules.chains(Shop.unchanged().scene())).isEmpty();
+  }
+}

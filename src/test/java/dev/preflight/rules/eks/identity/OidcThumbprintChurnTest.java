@@ -1,0 +1,58 @@
+package dev.preflight.rules.eks.identity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.plan.Address;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import org.junit.jupiter.api.Test;
+
+class OidcThumbprintChurnTest {
+  private static final String RULE = "oidc-thumbprint-churn";
+  private static final String DOCUMENT = "data.aws_iam_policy_document.app_trust[\"reports\"]";
+
+  private final Case upgrade = Case.of("eks/c4-trust-change-under-churn");
+
+  @Test
+  void listsOnlyWhatIsProvedUnchanged() {
+    Finding churn = upgrade.check().only(RULE);
+
+    assertThat(churn.address().text()).isEqualTo(Shop.PROVIDER);
+    assertThat(churn.related()).containsExactly(new Address("aws_iam_role.app[\"reports\"]"));
+  }
+
+  @Test
+  void followsNestedDocuments() {
+    assertThat(Case.of("identity/iam-edits").check().only(RULE).address().text())
+        .isEqualTo("aws_iam_role.layered");
+  }
+
+  @Test
+  void aDocumentWithAnUnknownSourceIsNotProved() {
+    Checked checked = Edits.unknown(upgrade, DOCUMENT, "source_policy_documents").check();
+
+    assertThat(checked.only(RULE).related()).isEmpty();
+    assertThat(checked.alarms()).contains("irsa-trust-unknown");
+  }
+
+  @Test
+  void aWidenedPolicyIsNeitherChurnNorLoss() {
+    assertThat(Shop.withTrustEdit("StringEquals", "StringEqualsIfExists").check().findings())
+        .isEmpty();
+  }
+
+  @Test
+  void isSilentWhenTheAudienceGoesToo() {
+    assertThat(upgrade.after(Shop.PROVIDER, "/client_id_list", "[\"vault\"]").check().of(RULE))
+        .isEmpty();
+  }
+
+  @Test
+  void aNewRootCertificateIsHarmless() {
+    Checked checked = Shop.unchanged().after(Shop.PROVIDER, "/thumbprint_list", "[\"00\"]").check();
+
+    assertThat(checked.only(RULE).severity()).isEqualTo(Severity.NOTE);
+  }
+}
