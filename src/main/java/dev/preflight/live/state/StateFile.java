@@ -56,8 +56,6 @@ final class StateFile {
       throw file.refusal("cannot be used: " + e.getMessage());
     } catch (JacksonException e) {
       throw file.refusal(syntaxProblem(e));
-    } catch (NumberFormatException e) {
-      throw file.refusal("holds a number that is out of range");
     }
     if (file.documents == 0) {
       throw file.refusal("is empty; did the command that wrote it fail?");

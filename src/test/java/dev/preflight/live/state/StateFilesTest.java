@@ -19,6 +19,8 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +68,28 @@ class StateFilesTest {
       })
   void readsEveryShapeOfListing(String text) throws IOException {
     assertThat(known(json(text).nodes())).extracting(Node::name).containsExactly("a");
+  }
+
+  @Test
+  void aLabelThatLooksLikeANumberKeepsItsSpelling() throws IOException {
+    ClusterState state =
+        Listings.stateOf(pod("p", "labels: {commit: 75e4567, long: 5e99999999999}", ""));
+    assertThat(known(state.pods()).get(0).labels()).containsValues("75e4567", "5e99999999999");
+  }
+
+  @Test
+  void aLongListIsReadWholeAndABadItemAnywhereIsRefused() throws IOException {
+    String list =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "{'metadata':{'name':'n" + i + "'}}")
+            .collect(
+                Collectors.joining(",", "{'apiVersion':'v1','kind':'NodeList','items':[", "]}"));
+    assertThat(known(json(list).nodes())).hasSize(1000);
+    for (String name : List.of("'n0'", "'n700'", "'n999'")) {
+      assertThatThrownBy(() -> json(list.replace(name, "[]")))
+          .isInstanceOf(InputException.class)
+          .hasMessageContaining("metadata.name is not text");
+    }
   }
 
   @Test
@@ -183,7 +207,7 @@ class StateFilesTest {
       {'apiVersion':'v1','kind':'Node','metadata':{'name':'a'},'spec':{'taints':['CANARY']}} | Node a: spec.taints[] is not an object
       {'apiVersion':'v1','kind':'Node','metadata':{'name':'a'},'status':{'capacity':{'cpu':'CANARY'}}} | status.capacity.cpu is not a quantity
       {'apiVersion':'v1','kind':'Pod','metadata':{'name':'p','namespace':'n'}} | Pod p in n: status.phase is missing
-      {'a':1e99999999999}                                                     | out of range
+      {'a':1e99999999999}                                                     | is not valid JSON
       """)
   void badInputIsRefusedByNameWithoutBeingQuoted(String text, String cause) {
     assertThatThrownBy(() -> json(text))

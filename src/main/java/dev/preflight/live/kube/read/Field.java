@@ -152,7 +152,7 @@ final class Field {
           documents.add(new Field(document, parent, name));
         }
       }
-    } catch (JacksonException | NumberFormatException notYaml) {
+    } catch (JacksonException notYaml) {
       throw isNot("valid YAML");
     }
     return documents;

@@ -89,7 +89,7 @@ final class Kubeconfig {
       throw InputException.cannot("read the kubeconfig " + file, e);
     } catch (MalformedObject e) {
       throw new InputException(file + " is not a kubeconfig: " + e.getMessage());
-    } catch (JacksonException | NumberFormatException quotesTheFile) {
+    } catch (JacksonException quotesTheFile) {
       throw new InputException(file + " is not a kubeconfig: it is not valid YAML");
     }
   }

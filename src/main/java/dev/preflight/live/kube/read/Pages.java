@@ -85,7 +85,7 @@ final class Pages {
         throw notKubernetes();
       }
       return reader.apply(parser);
-    } catch (JacksonException | NumberFormatException quotesTheAnswer) {
+    } catch (JacksonException quotesTheAnswer) {
       throw notKubernetes();
     } catch (MalformedObject e) {
       throw new ReadFailure(String.valueOf(e.getMessage()));

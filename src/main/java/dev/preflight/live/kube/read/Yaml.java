@@ -6,8 +6,10 @@ import java.io.Reader;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.dataformat.yaml.YAMLFactory;
 
 /**
@@ -28,6 +30,23 @@ public final class Yaml {
   }
 
   static JsonParser parser(Reader text) {
-    return FACTORY.createParser(ObjectReadContext.empty(), text);
+    return new FloatsAsText(FACTORY.createParser(ObjectReadContext.empty(), text));
+  }
+
+  /**
+   * kubectl does not quote a label such as the commit 75e4567, and no field that we read is a
+   * float.
+   */
+  private static final class FloatsAsText extends JsonParserDelegate {
+    FloatsAsText(JsonParser parser) {
+      super(parser);
+    }
+
+    @Override
+    public JsonToken currentToken() {
+      return super.currentToken() == JsonToken.VALUE_NUMBER_FLOAT
+          ? JsonToken.VALUE_STRING
+          : super.currentToken();
+    }
   }
 }
