@@ -53,7 +53,7 @@ final class Annotations {
             .map(
                 location ->
                     "file="
-                        + property(reported.sourceDir() + location.file())
+                        + property(Wording.file(reported, location))
                         + ",line="
                         + location.line()
                         + ",")

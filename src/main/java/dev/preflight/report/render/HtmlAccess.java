@@ -2,6 +2,7 @@ package dev.preflight.report.render;
 
 import static j2html.TagCreator.b;
 import static j2html.TagCreator.div;
+import static j2html.TagCreator.each;
 import static j2html.TagCreator.span;
 
 import dev.preflight.model.AccessChain;
@@ -18,7 +19,7 @@ final class HtmlAccess {
 
   private HtmlAccess() {}
 
-  static List<DomContent> sections(Report report) {
+  static DomContent render(Report report) {
     List<AccessChain> chains =
         worstFirst(
             Wording.across(report, PlanReport::accessChains),
@@ -27,13 +28,12 @@ final class HtmlAccess {
                     .map(AccessChain.Role::outcome)
                     .reduce(chain.outcome(), HtmlAccess::worse));
     if (chains.isEmpty()) {
-      return List.of();
+      return each();
     }
-    return List.of(
-        Html.titled(
-            "access",
-            "Cloud access of pods",
-            List.of(Html.firstFew(MOST_LISTED, Html.map(chains, HtmlAccess::chain), "provider"))));
+    return Html.titled(
+        "access",
+        "Cloud access of pods",
+        List.of(Html.firstFew(MOST_LISTED, Html.map(chains, HtmlAccess::chain), "provider")));
   }
 
   private static DomContent chain(AccessChain chain) {

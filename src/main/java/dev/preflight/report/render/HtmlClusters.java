@@ -29,32 +29,33 @@ final class HtmlClusters {
   private static final int MOST_OPEN = 2;
   private static final int MOST_LISTED = 8;
 
+  private static final Comparator<GroupSummary> BUSIEST_FIRST =
+      Comparator.comparing((GroupSummary group) -> !sticks(group))
+          .thenComparing(GroupSummary::kind, Comparator.reverseOrder());
+
   private record InPlan(String plan, ClusterSummary cluster) {}
 
   private HtmlClusters() {}
 
-  static List<DomContent> sections(Report report) {
+  static DomContent render(Report report) {
     List<InPlan> clusters =
         Wording.across(
             report,
             plan ->
-                plan.clusters().stream()
+                Shortfalls.markedClusters(plan).stream()
                     .map(
                         cluster ->
                             new InPlan(
                                 report.plans().size() > 1 ? " · " + plan.name() : "", cluster))
                     .toList());
     if (clusters.isEmpty()) {
-      return List.of();
+      return each();
     }
     List<InPlan> worstFirst =
         clusters.stream().sorted(Comparator.comparing(one -> !isInTrouble(one.cluster()))).toList();
     List<DomContent> cards = Html.map(worstFirst, one -> card(one, clusters.size() <= MOST_OPEN));
-    return List.of(
-        Html.titled(
-            "clusters",
-            "What this apply does",
-            List.of(Html.firstFew(MOST_LISTED, cards, "cluster"))));
+    return Html.titled(
+        "clusters", "What this apply does", List.of(Html.firstFew(MOST_LISTED, cards, "cluster")));
   }
 
   private static boolean isInTrouble(ClusterSummary cluster) {
@@ -77,7 +78,11 @@ final class HtmlClusters {
                     span(" " + Wording.state(cluster) + one.plan() + " ").withClass("soft"),
                     Html.when(!open && isInTrouble(cluster), Html.badge("bad", "at risk")))
                 .withClass("row"),
-            each(cluster.groups(), HtmlClusters::group),
+            Html.firstFew(
+                MOST_LISTED,
+                Html.map(
+                    cluster.groups().stream().sorted(BUSIEST_FIRST).toList(), HtmlClusters::group),
+                "node group"),
             Html.when(
                 cluster.groups().isEmpty(),
                 p("The plan holds none of its node groups.").withClass("row soft")))

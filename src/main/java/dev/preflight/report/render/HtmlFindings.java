@@ -127,7 +127,7 @@ final class HtmlFindings {
                 reported.location().map(location -> excerpt(reported, location)).orElse(each()),
                 Html.when(
                     !finding.fix().isEmpty(),
-                    p(b("Fix "), Html.prose(finding.fix())).withClass("fix")),
+                    p(b("Fix: "), Html.prose(finding.fix())).withClass("fix")),
                 Html.when(
                     !finding.evidence().isEmpty(),
                     div(Html.firstFew(
@@ -159,7 +159,7 @@ final class HtmlFindings {
 
   private static DomContent excerpt(Reported reported, Location location) {
     return figure(
-            figcaption(reported.sourceDir() + location),
+            figcaption(Wording.place(reported, location)),
             pre(span(String.valueOf(location.line())), code(location.text())))
         .withClass("excerpt");
   }

@@ -1,5 +1,6 @@
 package dev.preflight.report.render;
 
+import static j2html.TagCreator.a;
 import static j2html.TagCreator.b;
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.code;
@@ -13,6 +14,7 @@ import static j2html.TagCreator.html;
 import static j2html.TagCreator.link;
 import static j2html.TagCreator.main;
 import static j2html.TagCreator.meta;
+import static j2html.TagCreator.nav;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.rawHtml;
 import static j2html.TagCreator.script;
@@ -35,7 +37,6 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
@@ -51,15 +52,17 @@ final class HtmlReport {
   private HtmlReport() {}
 
   static String render(Report report) {
-    List<DomContent> picture = new ArrayList<>();
-    picture.addAll(HtmlClusters.sections(report));
-    picture.addAll(HtmlSubnets.sections(report));
-    picture.addAll(HtmlAccess.sections(report));
+    DomContent pictures =
+        div(HtmlClusters.render(report), HtmlSubnets.render(report), HtmlAccess.render(report));
+    DomContent links =
+        nav(
+            a("What was checked").withHref("#coverage"),
+            Html.when(
+                !RunbookWording.procedures(report).isEmpty(), a("Runbook").withHref("#runbook")));
     return page(
         report,
-        div(
-                div(new HtmlFindings(report).render(), coverage(report)),
-                Html.when(!picture.isEmpty(), div(Html.all(picture))))
+        links,
+        div(div(new HtmlFindings(report).render(), coverage(report)), pictures)
             .withClass("columns"),
         HtmlRunbook.render(report, false));
   }
@@ -67,11 +70,12 @@ final class HtmlReport {
   static String renderRunbook(Report report) {
     return page(
         report,
+        each(),
         Html.when(RunbookWording.procedures(report).isEmpty(), p(RunbookWording.NOTHING)),
         HtmlRunbook.render(report, true));
   }
 
-  private static String page(Report report, DomContent... content) {
+  private static String page(Report report, DomContent links, DomContent... content) {
     String search = Bundled.text("report/search.js");
     String policy =
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-"
@@ -92,7 +96,7 @@ final class HtmlReport {
                         rawHtml(
                             Bundled.text("report/page.css")
                                 + Bundled.text("report/pictures.css")))),
-                body(verdict(report), main(content), script(rawHtml(search))))
+                body(verdict(report, links), main(content), script(rawHtml(search))))
             .withLang("en");
     try {
       return "<!DOCTYPE html>\n" + page.render(FlatHtml.inMemory(ESCAPING)) + "\n";
@@ -101,7 +105,7 @@ final class HtmlReport {
     }
   }
 
-  private static DomContent verdict(Report report) {
+  private static DomContent verdict(Report report, DomContent links) {
     String tone =
         switch (report.verdict()) {
           case BLOCK -> "bad";
@@ -115,7 +119,8 @@ final class HtmlReport {
                     p(b("preflight"), text(" · " + Wording.subject(report.plans())))
                         .withClass("subject"),
                     h1(Wording.answer(report)),
-                    p(Wording.tally(report)).withClass("tally"))))
+                    p(Wording.tally(report)).withClass("tally")),
+                links))
         .withClass(tone);
   }
 

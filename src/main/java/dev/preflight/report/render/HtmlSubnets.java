@@ -22,34 +22,44 @@ import java.util.stream.Stream;
 /** A bar for each subnet, the tightest first: in use, needed, and left free or missing. */
 final class HtmlSubnets {
   private static final int MOST_LISTED = 6;
+  private static final int MOST_USED_TO_REST = 10;
 
   private HtmlSubnets() {}
 
-  static List<DomContent> sections(Report report) {
+  static DomContent render(Report report) {
     List<SubnetUse> uses =
         Wording.across(report, PlanReport::subnets).stream()
             .filter(load -> !load.demands().isEmpty())
             .map(SubnetUse::of)
-            .sorted(Comparator.comparing(SubnetUse::fit))
+            .sorted(
+                Comparator.comparing(SubnetUse::fit).thenComparing(use -> -use.peak().addresses()))
             .toList();
     if (uses.isEmpty()) {
-      return List.of();
+      return each();
     }
     DomContent card =
         div(Html.firstFew(MOST_LISTED, Html.map(uses, HtmlSubnets::subnet), "subnet"))
             .withClass("card");
-    return List.of(Html.titled("subnets", "Subnet addresses at the peak", List.of(card)));
+    return Html.titled("subnets", "Subnet addresses at the peak", List.of(card));
   }
 
   private static DomContent subnet(SubnetUse use) {
     SubnetLoad load = use.load();
+    Optional<String> largest =
+        load.demands().stream()
+            .max(Comparator.comparing(demand -> demand.full().addresses()))
+            .map(SubnetLoad.Demand::subject);
+    String others =
+        load.demands().size() > 1
+            ? " and " + Phrases.count(load.demands().size() - 1L, "other change")
+            : "";
     String place =
-        Stream.of(load.zone(), load.cidr())
+        Stream.of(load.zone(), load.cidr(), largest.map(subject -> subject + others))
             .flatMap(Optional::stream)
             .collect(Collectors.joining(" · "));
     return div(
-            div(h3(load.id()), badge(use.fit()), span(place).withClass("soft"))
-                .withClass("heading"),
+            div(h3(load.id()), badge(use.fit())).withClass("heading"),
+            p(place).withClass("soft"),
             load.room()
                 .known()
                 .map(room -> bar(use, room))
@@ -75,11 +85,13 @@ final class HtmlSubnets {
     long needed = use.peak().addresses();
     long missing = Math.max(0, needed - room.free());
     long left = Math.max(0, room.free() - needed);
-    long whole = used + needed + left;
+    // In a nearly full subnet, what matters would be a sliver: the part in use is drawn cut short.
+    long drawn = used > MOST_USED_TO_REST * (needed + left) ? 2 * (needed + left) : used;
+    long whole = drawn + needed + left;
     String atMost = room.measured() ? "" : "at most ";
     return each(
         div(
-                part("used", used, whole),
+                part(drawn < used ? "used cut" : "used", drawn, whole),
                 part("needed", needed - missing, whole),
                 part("missing", missing, whole),
                 part("left", left, whole))

@@ -149,7 +149,9 @@ final class HtmlTimeline {
 
   private static String describe(Timeline.Step step) {
     String nodes =
-        step.nodeNames().isEmpty() || step.nodeNames().size() > 2
+        step.kind() == Timeline.Kind.ADD
+                || step.nodeNames().isEmpty()
+                || step.nodeNames().size() > 2
             ? Phrases.count(step.nodes(), "node")
             : Phrases.list(step.nodeNames());
     return verb(step.kind())

@@ -79,7 +79,9 @@ final class JUnitReport {
     for (Reported reported : plan.findings()) {
       Finding finding = reported.finding();
       List<String> lines = new ArrayList<>(Wording.lines(finding));
-      Wording.place(reported).ifPresent(place -> lines.add("At " + place));
+      reported
+          .location()
+          .ifPresent(location -> lines.add("At " + Wording.place(reported, location)));
       Result result = finding.severity() == Severity.NOTE ? Result.PASSED : Result.FAILURE;
       cases.add(
           new Case(
@@ -88,7 +90,7 @@ final class JUnitReport {
               result,
               finding.severity().label(),
               lines,
-              reported.path()));
+              reported.location().map(location -> Wording.file(reported, location))));
     }
     for (Suppressions.Suppressed one : plan.suppressions().suppressed()) {
       cases.add(

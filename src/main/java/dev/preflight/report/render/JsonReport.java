@@ -45,7 +45,7 @@ final class JsonReport {
             (out, location) ->
                 out.put("file", location.file())
                     .put("line", location.line())
-                    .put("path", reported.path()))
+                    .put("path", Wording.file(reported, location)))
         .put("plan", reported.plan())
         .put("fingerprint", fingerprint(reported));
   }
@@ -84,7 +84,7 @@ final class JsonReport {
         .strings("assumptions", plan.assumptions())
         .objects("suppressed", plan.suppressions().suppressed(), JsonReport::suppressed)
         .strings("suppressionNotices", plan.suppressions().notices())
-        .objects("clusters", plan.clusters(), JsonReport::cluster)
+        .objects("clusters", Shortfalls.markedClusters(plan), JsonReport::cluster)
         .objects("subnets", plan.subnets().stream().map(SubnetUse::of).toList(), JsonReport::subnet)
         .objects("accessChains", plan.accessChains(), JsonReport::chain);
   }

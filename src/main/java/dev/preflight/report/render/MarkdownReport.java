@@ -23,6 +23,8 @@ final class MarkdownReport {
   private static final int LONGEST_TEXT = 700;
   private static final int MOST_EVIDENCE = 12;
   private static final int MOST_OPEN_CLUSTERS = 2;
+  private static final int MOST_CLUSTERS = 20;
+  private static final int MOST_UNFOLDED = 8;
 
   private final Report report;
   private final Allowance room = new Allowance(MOST_BYTES);
@@ -54,7 +56,8 @@ final class MarkdownReport {
     room.expand(blockerText, blockers, this::full);
     room.expand(warningText, warnings, this::full);
     List<String> remarkText = room.take(remarks, remark -> "> " + text(remark));
-    List<String> clusterText = room.take(clusters, MarkdownReport::table);
+    List<String> clusterText =
+        room.take(clusters.stream().limit(MOST_CLUSTERS).toList(), MarkdownReport::table);
     List<String> noteText = room.take(notes, this::full);
     List<String> suppressedText = room.take(suppressed, MarkdownReport::suppressed);
 
@@ -84,21 +87,35 @@ final class MarkdownReport {
   }
 
   private void list(List<String> shown, int total, String noun) {
-    blocks.addAll(shown);
-    if (shown.size() < total) {
+    int open = shown.size() > MOST_UNFOLDED + 1 ? MOST_UNFOLDED : shown.size();
+    blocks.addAll(shown.subList(0, open));
+    if (open < shown.size()) {
+      details(
+          Phrases.count(shown.size() - open, "more " + noun), shown.subList(open, shown.size()));
+    }
+    leftOut(total - shown.size(), noun);
+  }
+
+  private void leftOut(int count, String noun) {
+    if (count > 0) {
       blocks.add(
           "*"
-              + Phrases.count(total - shown.size(), noun)
+              + Phrases.count(count, noun)
               + " left out to fit a comment; the HTML and JSON reports have everything.*");
     }
   }
 
   private void fold(List<String> shown, int total, String noun) {
-    if (total > 0) {
-      blocks.add("<details><summary>" + Phrases.count(total, noun) + "</summary>");
-      list(shown, total, noun);
-      blocks.add("</details>");
+    if (!shown.isEmpty()) {
+      details(Phrases.count(shown.size(), noun), shown);
     }
+    leftOut(total - shown.size(), noun);
+  }
+
+  private void details(String summary, List<String> content) {
+    blocks.add("<details><summary>" + summary + "</summary>");
+    blocks.addAll(content);
+    blocks.add("</details>");
   }
 
   private String brief(Reported reported) {
@@ -123,7 +140,7 @@ final class MarkdownReport {
             location ->
                 items.add(
                     0,
-                    "- " + code(reported.sourceDir() + location) + ": " + code(location.text())));
+                    "- " + code(Wording.place(reported, location)) + ": " + code(location.text())));
     if (!finding.fix().isEmpty()) {
       items.add("- **Fix:** " + text(finding.fix()));
     }

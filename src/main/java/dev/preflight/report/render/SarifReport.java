@@ -111,7 +111,12 @@ final class SarifReport {
 
   /** A finding with no line of its own is put on the plan's first. */
   private static void location(Json json, Reported reported) {
-    String path = reported.path().orElse(reported.plan()).replace('\\', '/');
+    String path =
+        reported
+            .location()
+            .map(location -> Wording.file(reported, location))
+            .orElse(reported.plan())
+            .replace('\\', '/');
     String uri =
         URLEncoder.encode(path, StandardCharsets.UTF_8).replace("+", "%20").replace("%2F", "/");
     int line = reported.location().map(Location::line).orElse(1);

@@ -12,10 +12,13 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The terminal report. The verdict comes last, where the eye lands. */
 final class TextReport {
   private static final int MOST_CLUSTERS = 10;
+  private static final int MOST_NOTES_OF_A_RULE = 10;
   private static final int INDENT = 4;
 
   private final Report report;
@@ -31,7 +34,7 @@ final class TextReport {
       String name = report.plans().size() > 1 ? plan.name() + " · " : "";
       screen.line(0, Ink.BOLD, "preflight · " + name + Wording.subject(List.of(plan))).gap();
       clusters(plan.clusters());
-      plan.findings().forEach(this::finding);
+      findings(plan.findings());
     }
     suppressed();
     gaps();
@@ -62,13 +65,26 @@ final class TextReport {
         screen.gap();
       }
     }
-    if (clusters.size() > MOST_CLUSTERS) {
+    leftOut(clusters.size() - MOST_CLUSTERS, "cluster");
+  }
+
+  /** Hundreds of like notes would scroll the blockers away. */
+  private void findings(List<Reported> findings) {
+    Map<String, Integer> notes = new TreeMap<>();
+    for (Reported reported : findings) {
+      Finding finding = reported.finding();
+      if (finding.severity() != Severity.NOTE
+          || notes.merge(finding.rule(), 1, Integer::sum) <= MOST_NOTES_OF_A_RULE) {
+        finding(reported);
+      }
+    }
+    notes.forEach((rule, count) -> leftOut(count - MOST_NOTES_OF_A_RULE, rule + " note"));
+  }
+
+  private void leftOut(int count, String noun) {
+    if (count > 0) {
       screen
-          .line(
-              0,
-              Ink.DIM,
-              Phrases.count(clusters.size() - MOST_CLUSTERS, "more cluster")
-                  + ": see --format html or json.")
+          .line(0, Ink.DIM, Phrases.count(count, "more " + noun) + ": see --format html or json.")
           .gap();
     }
   }
@@ -87,7 +103,7 @@ final class TextReport {
         .ifPresent(
             location ->
                 screen.whole(
-                    INDENT, Ink.CYAN, reported.sourceDir() + location + " │ " + location.text()));
+                    INDENT, Ink.CYAN, Wording.place(reported, location) + " │ " + location.text()));
     Wording.workloads(finding)
         .ifPresent(names -> screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, names));
     finding.evidence().forEach(line -> screen.line(INDENT, Ink.DIM, "· ", Ink.PLAIN, line));

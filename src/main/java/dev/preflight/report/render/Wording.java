@@ -13,17 +13,20 @@ import dev.preflight.rules.Fault;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Severity;
+import dev.preflight.source.Location;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 
 /** What every format says the same way. */
 final class Wording {
@@ -63,7 +66,9 @@ final class Wording {
       case BLOCK -> "Do not apply yet";
       case WARN -> "Review before you apply";
       case PASS ->
-          isComplete(report) ? "Clear to apply" : "Nothing found, but not everything was checked";
+          isComplete(report)
+              ? "No risk to the cluster found"
+              : "No risk found, but not everything was checked";
     };
   }
 
@@ -139,9 +144,19 @@ final class Wording {
     return List.of("Node group", "Nodes", "This apply", "Because");
   }
 
+  /**
+   * From the working folder. GitHub matches no file by a name such as {@code prod/../modules/a.tf}.
+   */
+  static String file(Reported reported, Location location) {
+    String path = reported.sourceDir() + location.file();
+    return path.contains("/../")
+        ? Objects.requireNonNullElse(FilenameUtils.normalize(path, true), path)
+        : path;
+  }
+
   /** Such as "infra/nodes.tf:19". */
-  static Optional<String> place(Reported reported) {
-    return reported.location().map(location -> reported.sourceDir() + location);
+  static String place(Reported reported, Location location) {
+    return file(reported, location) + ":" + location.line();
   }
 
   /** A whole finding as plain lines, for formats that have one text field for it. */

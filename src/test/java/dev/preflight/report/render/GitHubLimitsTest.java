@@ -2,8 +2,13 @@ package dev.preflight.report.render;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
+import dev.preflight.rules.Finding;
+import dev.preflight.source.Location;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -42,6 +47,19 @@ class GitHubLimitsTest {
         .asString()
         .contains("16 more blockers");
     assertThat(commands).hasSize(30);
+  }
+
+  @Test
+  void aModuleBesideTheRootIsNamedAsTheRepositoryNamesIt() {
+    Finding finding = Samples.upgrade().findings().get(0).finding();
+    Location inModule = new Location("../../modules/nodes/main.tf", 3, "");
+    Reported reported = new Reported(finding, "plan.json", "envs/prod/", Optional.of(inModule));
+    Report report = new Report(List.of(Samples.planWith(List.of(reported), List.of())));
+
+    assertThat(Format.GITHUB.render(report, Terminal.PLAIN))
+        .startsWith("::error file=modules/nodes/main.tf,line=3,");
+    assertThat(Format.SARIF.render(report, Terminal.PLAIN))
+        .contains("\"uri\": \"modules/nodes/main.tf\"");
   }
 
   @Test

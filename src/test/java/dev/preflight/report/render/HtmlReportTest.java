@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rehearsal.Timeline;
 import dev.preflight.report.Report;
+import dev.preflight.testing.Case;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,14 @@ class HtmlReportTest {
     assertThat(page.select(".chart > .stuck").eachAttr("title"))
         .containsExactly("6. drain node, moving 7 pods");
     assertThat(page.select(".sticking").text()).contains("orders is refused by its budget");
+  }
+
+  @Test
+  void aFullSubnetStopsTheRollAtItsFirstNewNode() {
+    Document demo = page(Case.of("demo").report());
+
+    assertThat(demo.select(".chart > .stuck").text()).isEqualTo("add");
+    assertThat(demo.select(".sticking").text()).contains("subnet-7a5f1f368f3406653");
   }
 
   @Test
@@ -78,7 +87,8 @@ class HtmlReportTest {
   @Test
   void holdsTheRunbookAndLoadsNothing() {
     assertThat(page.select("#runbook pre").text()).contains("kubectl -n shop edit pdb orders");
-    assertThat(page.select("[src], [href]").eachAttr("href")).containsExactly("data:,");
+    assertThat(page.select("[src], [href]").eachAttr("href"))
+        .containsExactly("data:,", "#coverage", "#runbook");
     assertThat(page.select("style").html()).doesNotContain("url(", "@import");
   }
 

@@ -79,21 +79,23 @@ final class Samples {
   }
 
   static Report nothingFound(NotChecked... gaps) {
-    return new Report(
-        List.of(
-            new PlanReport(
-                "plan.json",
-                List.of("plan"),
-                List.of(),
-                List.of(),
-                List.of(gaps),
-                List.of("pdb-missing"),
-                List.of(),
-                List.of(),
-                Suppressions.NONE,
-                List.of(),
-                List.of(),
-                Runbook.EMPTY)));
+    return new Report(List.of(planWith(List.of(), List.of(gaps))));
+  }
+
+  static PlanReport planWith(List<Reported> findings, List<NotChecked> gaps) {
+    return new PlanReport(
+        "plan.json",
+        List.of("plan"),
+        List.of(),
+        findings,
+        gaps,
+        List.of("pdb-missing"),
+        List.of(),
+        List.of(),
+        Suppressions.NONE,
+        List.of(),
+        List.of(),
+        Runbook.EMPTY);
   }
 
   static List<String> rules(Report report) {
@@ -110,7 +112,7 @@ final class Samples {
                 text("budget orders has maxUnavailable 0"), text("see `kubectl get pdb -n shop`"))
             .withWorkloads(List.of(workload()))
             .withRelated(List.of(new Address(text("aws_launch_template.web"))))
-            .withFix(text("Set maxUnavailable to 1."));
+            .withFix(text("set maxUnavailable to 1"));
     Finding pinned =
         finding(
             "node-version-pinned",

@@ -2,7 +2,12 @@ package dev.preflight.report.render;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.report.PlanReport;
+import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
 import dev.preflight.rules.NotChecked;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -33,13 +38,27 @@ class TextReportTest {
   }
 
   @Test
+  void countsTheNotesThatItLeavesOut() {
+    PlanReport plan = Samples.upgrade().plans().get(0);
+    List<Reported> findings =
+        plan.findings().stream().flatMap(one -> Collections.nCopies(12, one).stream()).toList();
+    Report report = new Report(List.of(Samples.planWith(findings, List.of())));
+
+    List<String> lines = Format.TEXT.render(report, Terminal.PLAIN).lines().toList();
+
+    assertThat(lines).filteredOn(line -> line.startsWith("! ")).hasSize(12);
+    assertThat(lines).filteredOn(line -> line.startsWith("i ")).hasSize(10);
+    assertThat(lines).anyMatch(line -> line.startsWith("2 more team-change-window notes"));
+  }
+
+  @Test
   void aPassWithGapsIsNotCalledClear() {
     assertThat(Format.TEXT.render(Samples.nothingFound(), Terminal.PLAIN))
-        .contains("Clear to apply");
+        .contains("No risk to the cluster found");
     assertThat(
             Format.TEXT.render(
                 Samples.nothingFound(new NotChecked("pdb-missing", "no state")), Terminal.PLAIN))
         .contains("not everything was checked", "no state")
-        .doesNotContain("Clear to apply");
+        .doesNotContain("No risk to the cluster found");
   }
 }
