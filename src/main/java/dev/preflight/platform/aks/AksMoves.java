@@ -86,7 +86,11 @@ public final class AksMoves implements MoveAdvisor {
                 edits(move, old, operation),
                 commands(old, operation)),
             new Ways.BlueGreen(
-                added, loads(old, target, added), PoolHcl.of(target, added), removal(old))));
+                added,
+                loads(old, target, added),
+                List.of(),
+                PoolHcl.of(target, added),
+                removal(old))));
   }
 
   /** What the plan asks for, with the temporary name that it may lack. */

@@ -42,8 +42,8 @@ final class Versions {
             before,
             after,
             settings
-                .map(it -> it.setting(Field.CLUSTER_VERSION))
-                .filter(it -> !it.address().block().startsWith("data.")),
+                .filter(it -> it.isDeclared() || it.isWritten(Field.CLUSTER_VERSION))
+                .map(it -> it.setting(Field.CLUSTER_VERSION)),
             before.isPresent()
                 && after.isPresent()
                 && UpgradePaths.maySkip(site, before.get(), after.get()),

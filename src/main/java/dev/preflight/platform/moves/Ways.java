@@ -29,9 +29,14 @@ public record Ways(String nameLabel, List<Cause> causes, InPlace inPlace, BlueGr
    * A new group comes up beside the old one.
    *
    * @param group the new one
+   * @param edits what keeps the old one as it is, a sentence each
    * @param hcl its block
    * @param removal how to be rid of the old one, if deleting its block is not the way
    */
   public record BlueGreen(
-      NodeGroup group, Model loads, List<String> hcl, Optional<String> removal) {}
+      NodeGroup group,
+      Model loads,
+      List<String> edits,
+      List<String> hcl,
+      Optional<String> removal) {}
 }

@@ -10,6 +10,7 @@ import dev.preflight.report.runbook.Runbook.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** A new group comes up beside the old one, which is drained into it and then deleted. */
 final class BlueGreenSteps {
@@ -61,9 +62,11 @@ final class BlueGreenSteps {
         Passage.of(
             "The plan changed nothing in "
                 + old.quoted()
-                + ", and the new "
+                + ", and "
+                + fresh.quoted()
+                + " has "
                 + nodes
-                + " came up Ready.",
+                + " Ready.",
             fresh.awaitReady(),
             fresh.list()),
         Passage.of(
@@ -80,12 +83,15 @@ final class BlueGreenSteps {
         choice.ways().causes().stream()
             .map(cause -> cause.text() + " (" + briefing.whereIs(cause.setting()) + ")")
             .toList();
-    return edits.isEmpty()
-        ? ""
-        : "Take back from "
+    String keep =
+        "Keep "
             + Phrases.quoted(old.name())
-            + " the change of "
+            + " as it is, and leave this to the new nodes: "
             + Phrases.list(edits)
             + ". ";
+    return (edits.isEmpty() ? "" : keep)
+        + choice.ways().blueGreen().edits().stream()
+            .map(edit -> edit + " ")
+            .collect(Collectors.joining());
   }
 }

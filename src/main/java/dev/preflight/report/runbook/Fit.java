@@ -16,10 +16,15 @@ import java.util.stream.Stream;
  *
  * @param addresses what it needs of each subnet, beside what is free
  * @param shortfalls what it lacks
+ * @param unseen what could still rule it out
  * @param remedies what would make it need less
  */
 record Fit(
-    Verdict verdict, List<String> addresses, List<String> shortfalls, List<String> remedies) {
+    Verdict verdict,
+    List<String> addresses,
+    List<String> shortfalls,
+    List<String> remedies,
+    List<String> unseen) {
 
   /** Best first. */
   enum Verdict {
@@ -39,7 +44,8 @@ record Fit(
         parts.stream().map(Fit::verdict).max(Comparator.naturalOrder()).orElse(Verdict.YES),
         all.apply(Fit::addresses),
         all.apply(Fit::shortfalls),
-        all.apply(Fit::remedies));
+        all.apply(Fit::remedies),
+        all.apply(Fit::unseen));
   }
 
   boolean fails() {
@@ -49,7 +55,7 @@ record Fit(
   String inWords() {
     return switch (verdict) {
       case YES -> "yes";
-      case UNPROVEN -> "not proved: nothing given rules it out, and --live would tell";
+      case UNPROVEN -> "so far, but " + Phrases.list(unseen) + " went unchecked";
       case TIGHT -> "perhaps not: up to " + Phrases.list(shortfalls);
       case NO -> "no: " + Phrases.list(shortfalls);
     };
@@ -61,11 +67,7 @@ record Fit(
     Need full = load.demands().stream().map(SubnetLoad.Demand::full).reduce(Need.NONE, Need::plus);
     String need = full.addresses() + " in " + load.id();
     if (!(load.room() instanceof Fact.Known<SubnetLoad.Room> known)) {
-      return new Fit(
-          Verdict.UNPROVEN,
-          List.of(full.addresses() == 0 ? "not known" : need),
-          List.of(),
-          List.of());
+      return unproven(List.of(full.addresses() == 0 ? "not known" : need), "free addresses");
     }
     SubnetLoad.Room room = known.value();
     List<String> cell =
@@ -76,7 +78,16 @@ record Fit(
           room.measured()
               && load.gaps().isEmpty()
               && (full.blocks() == 0 || room.freeBlocks().known().isPresent());
-      return new Fit(proved ? Verdict.YES : Verdict.UNPROVEN, cell, List.of(), List.of());
+      // Subnets that stand in for one another are also listed one by one.
+      List<String> shown =
+          load.id().contains(" + ")
+                  && load.demands().stream().allMatch(it -> it.least().equals(it.full()))
+              ? List.of()
+              : cell;
+      return proved
+          ? fits(shown)
+          : unproven(
+              shown, room.measured() ? "what each node takes" : "other users of the subnets");
     }
     String missing =
         full.blocks() > blocks
@@ -86,17 +97,18 @@ record Fit(
         least.addresses() > room.free() || least.blocks() > blocks ? Verdict.NO : Verdict.TIGHT,
         cell,
         List.of(missing + " short in " + load.id()),
-        load.demands().stream().map(SubnetLoad.Demand::fix).toList());
+        load.demands().stream().map(SubnetLoad.Demand::fix).toList(),
+        List.of());
   }
 
   private static Fit of(QuotaLoad load) {
     if (!(load.usage() instanceof Fact.Known<QuotaLoad.Usage> known)) {
-      return new Fit(Verdict.UNPROVEN, List.of(), List.of(), List.of());
+      return unproven(List.of(), "the vCPU quota");
     }
     long left = Math.max(0, known.value().limit() - known.value().used());
     long full = load.demands().stream().mapToLong(QuotaLoad.Demand::full).sum();
     if (full <= left) {
-      return new Fit(Verdict.YES, List.of(), List.of(), List.of());
+      return fits(List.of());
     }
     return new Fit(
         load.demands().stream().mapToLong(QuotaLoad.Demand::least).sum() > left
@@ -104,6 +116,15 @@ record Fit(
             : Verdict.TIGHT,
         List.of(),
         List.of(Phrases.count(full - left, "vCPU") + " short in the quota " + load.name()),
-        load.demands().stream().map(QuotaLoad.Demand::fix).toList());
+        load.demands().stream().map(QuotaLoad.Demand::fix).toList(),
+        List.of());
+  }
+
+  private static Fit fits(List<String> addresses) {
+    return new Fit(Verdict.YES, addresses, List.of(), List.of(), List.of());
+  }
+
+  private static Fit unproven(List<String> addresses, String unseen) {
+    return new Fit(Verdict.UNPROVEN, addresses, List.of(), List.of(), List.of(unseen));
   }
 }

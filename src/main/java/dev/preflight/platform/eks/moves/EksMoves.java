@@ -81,8 +81,17 @@ public final class EksMoves implements MoveAdvisor {
         new Ways.BlueGreen(
             added,
             loads(move, added),
+            pinTemplate(move, resource),
             GroupHcl.of(plan, resource, added, move.cluster()),
             Optional.empty()));
+  }
+
+  /** The two groups share the launch template, so only its version can tell them apart. */
+  private static List<String> pinTemplate(Move move, Resource resource) {
+    String version = "launch_template.version";
+    return move.successor().isEmpty() && resource.changes(version)
+        ? List.of("Pin its " + version + " to " + resource.before().path(version).shown() + ".")
+        : List.of();
   }
 
   private static Optional<Operation> inPlace(Move move, Resource resource, NodeShape shape) {

@@ -99,15 +99,13 @@ final class GroupHcl {
         referenced(plan, model, "launch_template.id", "aws_launch_template")
             .or(() -> referenced(plan, model, "launch_template.name", "aws_launch_template"));
     String key = resource.isPresent() || template.get("name").text().isEmpty() ? "id" : "name";
+    HclBlock block = new HclBlock().reference(key, resource, key, template.get(key));
     Value version = template.get("version");
     return Optional.of(
-        new HclBlock()
-            .reference(key, resource, key, template.get(key))
-            .reference(
-                "version",
-                resource.filter(unused -> version.isUnknown()),
-                "latest_version",
-                version));
+        version.isUnknown()
+            ? block.reference(
+                "version", resource, "latest_version", new Value.Text("$Latest", false))
+            : block.value("version", version));
   }
 
   private static Optional<Address> referenced(Plan plan, Resource model, String path, String type) {

@@ -2,11 +2,14 @@ package dev.preflight.live.azure.read;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.preflight.live.azure.AzureFacts;
+import dev.preflight.live.azure.AzureQuery;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,6 +54,12 @@ public final class MockArm implements AutoCloseable {
 
   public URI url() {
     return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  /** Reads from this server with the real client, and a token that needs no sign-in. */
+  public AzureFacts answer(AzureQuery query) {
+    return ArmSession.read(
+        query, new ArmClient(url(), "t0ken", Duration.ofMillis(1)), Duration.ofMinutes(1));
   }
 
   public List<Request> requests() {
