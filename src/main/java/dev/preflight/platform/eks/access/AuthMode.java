@@ -3,6 +3,7 @@ package dev.preflight.platform.eks.access;
 import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
+import dev.preflight.plan.Action;
 import dev.preflight.platform.eks.EksCluster;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +36,14 @@ public enum AuthMode {
         .flatMap(own -> own.after().path(PATH).text())
         .flatMap(AuthMode::named)
         .or(() -> before(cluster, aws));
+  }
+
+  /** Whether an existing cluster's next mode is unknown until apply. */
+  public static boolean goesUnknown(EksCluster cluster) {
+    return cluster
+        .resource()
+        .filter(own -> own.action() == Action.UPDATE && own.after().path(PATH).isUnknown())
+        .isPresent();
   }
 
   /** Negative when {@code other} lies behind. */

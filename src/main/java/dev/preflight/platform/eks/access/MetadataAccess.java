@@ -63,40 +63,43 @@ public record MetadataAccess(Truth reachable, String why, Setting setting) {
       return ofTemplateElsewhere(group, named, aws);
     }
     Resource source = template.orElse(group);
-    String family =
-        side.get("ami_type")
-            .text()
-            .orElse(
-                group.existsBefore() && !group.action().creates()
-                    ? group.before().get("ami_type").text().orElse("")
-                    : "");
+    // What a new template leaves unset shows as unknown; in an update, unknown may be anything.
+    for (String path : List.of(HOPS, TOKENS, ENDPOINT)) {
+      if (launch.path(path).isUnknown() && !source.action().creates()) {
+        return new MetadataAccess(
+            Truth.MAYBE, path + " is unknown until apply", Setting.of(source, path));
+      }
+    }
+    return ofOptions(group, side.get("ami_type").text().orElse(""), source, launch);
+  }
+
+  private static MetadataAccess ofOptions(
+      Resource group, String family, Resource source, Value launch) {
+    String tokens = launch.path(TOKENS).text().orElse("");
+    Optional<Integer> hops = launch.path(HOPS).integer().filter(limit -> limit > 0);
     if (launch.path(ENDPOINT).texts().contains("disabled")) {
       return new MetadataAccess(
           Truth.NO, "http_endpoint is disabled", Setting.of(source, ENDPOINT));
     }
     // The hop limit holds back only the token; a request without one gets through.
-    if (launch.path(TOKENS).texts().contains("optional")) {
+    if (tokens.equals("optional") || (tokens.isEmpty() && family.startsWith("AL2_"))) {
       return new MetadataAccess(Truth.YES, "tokens are optional", Setting.of(source, TOKENS));
     }
-    Optional<Integer> hops = launch.path(HOPS).integer().filter(limit -> limit > 0);
-    boolean tokenless =
-        family.startsWith("AL2_") && !launch.path(TOKENS).texts().contains("required");
     if (hops.isPresent()) {
       String path = source.changes(TOKENS) && !source.changes(HOPS) ? TOKENS : HOPS;
       return new MetadataAccess(
-          Truth.of(hops.get() > 1 || tokenless),
+          Truth.of(hops.get() > 1),
           "tokens are required and the hop limit is " + hops.get(),
           Setting.of(source, path));
     }
-    if (family.startsWith("AL2023_") && !launch.path(HOPS).isUnknown()) {
+    if (family.startsWith("AL2023_")) {
       return new MetadataAccess(
           Truth.NO,
           "AL2023 requires tokens, and EKS sets the hop limit to 1 unless a launch template sets it",
           Setting.of(group, "ami_type"));
     }
-    boolean open = !launch.path(HOPS).isUnknown() && launch.path(TOKENS).isUnset();
     return new MetadataAccess(
-        open ? Truth.YES : Truth.MAYBE,
+        tokens.isEmpty() ? Truth.YES : Truth.MAYBE,
         "the image or the account decides the hop limit",
         Setting.of(source, HOPS));
   }

@@ -26,6 +26,10 @@ public record Binding(
   /** A role after the apply, which is empty while the plan cannot tell which. */
   public record Next(Optional<IamRole> role, boolean podIdentity) {}
 
+  public Optional<IamRole> nextRole() {
+    return next.flatMap(Next::role);
+  }
+
   /** Whether the account is left without a role, or given another one, or given it another way. */
   public boolean changes() {
     return !next.equals(Optional.of(new Next(Optional.of(role), podIdentity)));

@@ -49,6 +49,9 @@ final class PolicyDocuments {
   /** The references of a {@code for_each} block omit the key, so namesakes are paired by key. */
   private List<Resource> awaited(Resource resource, String path) {
     List<Resource> referenced = plan.configuration().referencedBy(resource.address(), path);
+    if (referenced.isEmpty()) {
+      return iteratedOver(resource.address(), path);
+    }
     Optional<String> key =
         resource.address().key().or(() -> innermostModuleKey(resource.address()));
     Set<String> paired = new HashSet<>();
@@ -62,6 +65,20 @@ final class PolicyDocuments {
             other -> !paired.contains(other.address().block()) || other.address().key().equals(key))
         .filter(other -> other.action() == Action.READ || other.action().creates())
         .toList();
+  }
+
+  /** The document that is {@code each.value} in a block whose {@code for_each} is the documents. */
+  private List<Resource> iteratedOver(Address address, String path) {
+    List<String> used = plan.configuration().expression(address, path).get("references").texts();
+    List<String> over =
+        plan.configuration().block(address).path("for_each_expression.references").texts();
+    if (over.size() != 1
+        || !(used.contains("each.value.json") || used.contains("each.value.minified_json"))) {
+      return List.of();
+    }
+    String key =
+        address.text().substring(address.modulePrefix().length() + address.block().length());
+    return plan.at(new Address(address.modulePrefix() + over.get(0) + key)).stream().toList();
   }
 
   private static Optional<String> innermostModuleKey(Address address) {

@@ -41,9 +41,11 @@ final class AccessChangeRefused implements Rule {
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>();
     for (Site site : Sites.of(scene).all()) {
+      site.modeGap().ifPresent(gap -> outcomes.add(new NotChecked(id(), gap)));
       if (site.modeIsRefused()) {
         site.modeChange().ifPresent(setting -> outcomes.add(refusedMode(site, setting)));
-      } else if (site.modeAfter().equals(Optional.of(AuthMode.CONFIG_MAP))
+      } else if (site.endsIn(AuthMode.CONFIG_MAP)
+          && site.modeGap().isEmpty()
           && !created(site).isEmpty()) {
         outcomes.add(entriesWithoutApi(site));
       } else {
@@ -173,20 +175,23 @@ final class AccessChangeRefused implements Rule {
     }
     boolean creatorGetsEntry =
         site.liveEntries() instanceof Fact.Absent
-            && site.cluster().filter(AccessEntry::admitsCreator).isPresent();
-    if (creatorGetsEntry && !site.existsBefore()) {
-      return AccessSettings.planners(scene.plan()).stream()
-          .map(Arns::principal)
-          .filter(principal::equals)
-          .findFirst()
-          .map(
-              planner ->
-                  exists(
-                      Severity.WARNING,
-                      entry,
-                      arn,
-                      "it runs Terraform, and EKS makes an entry for the cluster's creator",
-                      "set bootstrap_cluster_creator_admin_permissions = false"));
+            && (site.existsBefore()
+                || site.cluster().filter(AccessEntry::admitsCreator).isPresent());
+    if (creatorGetsEntry
+        && AccessSettings.planners(scene.plan()).stream()
+            .map(Arns::principal)
+            .anyMatch(principal::equals)) {
+      String remedy =
+          site.existsBefore()
+              ? "change the mode in an apply of its own, then import the entry if EKS made it"
+              : "set bootstrap_cluster_creator_admin_permissions = false";
+      return Optional.of(
+          exists(
+              Severity.WARNING,
+              entry,
+              arn,
+              "it runs Terraform, and in this apply EKS makes an entry for the cluster's creator",
+              remedy));
     }
     return site.liveEntries()
         .whyUnavailable()

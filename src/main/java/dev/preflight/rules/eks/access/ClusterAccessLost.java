@@ -20,7 +20,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,6 +61,7 @@ final class ClusterAccessLost implements Rule {
 
   private static boolean isEdited(Site site) {
     return site.modeChange().isPresent()
+        || site.modeGap().isPresent()
         || Stream.of(site.entries(), site.associations())
             .flatMap(List::stream)
             .anyMatch(entry -> entry.resource().action().changes())
@@ -82,7 +82,7 @@ final class ClusterAccessLost implements Rule {
                     Collectors.toList()));
     List<Outcome> outcomes = new ArrayList<>();
     byCause.forEach((cause, hit) -> outcomes.add(finding(scene, site, roster, cause, hit)));
-    if (lockouts.isEmpty() && !site.modeInEffect().equals(Optional.of(AuthMode.API))) {
+    if (lockouts.isEmpty() && !site.endsIn(AuthMode.API)) {
       roster.map().racingDeletion().ifPresent(map -> outcomes.add(race(site, roster, map)));
     }
     gaps(site, roster, lockouts).forEach(gap -> outcomes.add(new NotChecked(id(), gap)));
@@ -90,15 +90,16 @@ final class ClusterAccessLost implements Rule {
   }
 
   private static List<String> gaps(Site site, Roster roster, List<Lockouts.Lockout> lockouts) {
-    List<String> gaps = new ArrayList<>();
-    boolean apiOnly = site.modeInEffect().equals(Optional.of(AuthMode.API));
+    List<String> gaps = new ArrayList<>(site.modeGap().stream().toList());
+    boolean apiOnly = site.endsIn(AuthMode.API);
     if (roster.map().isUnknownAfter() && !apiOnly) {
       gaps.add("the contents of aws-auth are unknown until apply, or use YAML aliases");
     }
-    if (!roster.map().wasSeen()
-        && (apiOnly
-            ? !site.modeBefore().equals(site.modeInEffect())
-            : roster.map().rewritesRoles())) {
+    boolean mapMatters =
+        apiOnly
+            ? site.modeChange().isPresent()
+            : roster.map().rewritesRoles() || !lockouts.isEmpty();
+    if (mapMatters && !roster.map().wasSeen()) {
       site.liveMap()
           .whyUnavailable()
           .ifPresent(why -> gaps.add("whom aws-auth maps now is not known: " + why));

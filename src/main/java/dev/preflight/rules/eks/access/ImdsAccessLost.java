@@ -91,7 +91,8 @@ final class ImdsAccessLost implements Rule {
         outcomes.add(finding(own, after, added ? removedOpen : List.of(own), model.state()));
       } else if (before != Truth.NO
           && after.reachable() != Truth.YES
-          && group.templateAfter().isEmpty()) {
+          && (before == Truth.YES || group.templateAfter().isEmpty())
+          && group.resource().action().changes()) {
         outcomes.add(
             new NotChecked(
                 id(),

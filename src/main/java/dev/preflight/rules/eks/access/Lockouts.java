@@ -149,17 +149,13 @@ final class Lockouts {
   /** Whoever created the cluster may be one too, unless the entries were read and show none. */
   private boolean anyAdminRemains() {
     boolean creatorStays =
-        site.modeInEffect().equals(Optional.of(AuthMode.CONFIG_MAP))
+        site.startsIn(AuthMode.CONFIG_MAP)
             || (site.liveEntries().known().isEmpty()
                 && site.cluster().map(AccessEntry::admitsCreator).orElse(true));
     return creatorStays
         || roster.map().isUnknownAfter()
-        || isMapUnseen()
+        || roster.mapIsUnseen()
         || members.stream().anyMatch(this::mayAdminister);
-  }
-
-  private boolean isMapUnseen() {
-    return !site.modeInEffect().equals(Optional.of(AuthMode.API)) && !roster.map().wasSeen();
   }
 
   private boolean mayAdminister(Roster.Member member) {

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A role that a cluster or its nodes run on loses what EKS needs, or goes. */
 final class NodeRoleBroken implements Rule {
@@ -95,12 +96,18 @@ final class NodeRoleBroken implements Rule {
     return clusters.stream()
         .flatMap(cluster -> sites.siteOf(cluster).stream())
         .flatMap(
-            site ->
-                site.uses().stream()
-                    .filter(
-                        use -> use.role().equals(role) && (use.stays() || use.goesDownWithRole()))
-                    .map(use -> new Reliance(use, site.cluster(), true)))
+            site -> lastingUses(site, role).map(use -> new Reliance(use, site.cluster(), true)))
         .toList();
+  }
+
+  private static Stream<RoleUse> lastingUses(Site site, IamRole role) {
+    Stream<RoleUse> coming =
+        Stream.of(new RoleUse(role, RoleUse.Kind.MANAGED_NODES, "the new nodes", Optional.empty()))
+            .filter(use -> site.getsNewGroupOn(Arns.principal(role.arn())));
+    return Stream.concat(
+        site.uses().stream()
+            .filter(use -> use.role().equals(role) && (use.stays() || use.goesDownWithRole())),
+        coming);
   }
 
   /** Karpenter's nodes, and groups in other states, show only as a role that a cluster lets in. */

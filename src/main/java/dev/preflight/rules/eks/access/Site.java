@@ -9,6 +9,7 @@ import dev.preflight.platform.eks.access.AccessEntry;
 import dev.preflight.platform.eks.access.AuthMode;
 import dev.preflight.platform.eks.access.AwsAuthResource;
 import dev.preflight.platform.eks.access.RoleUse;
+import dev.preflight.platform.eks.access.RoleUses;
 import dev.preflight.platform.eks.identity.Arns;
 import java.util.List;
 import java.util.Optional;
@@ -46,9 +47,19 @@ record Site(
     return cluster.map(EksCluster::existsBefore).orElse(true);
   }
 
-  /** The change of mode, if EKS will accept it; else the cluster goes on as it is. */
-  Optional<AuthMode> modeInEffect() {
-    return modeIsRefused() ? modeBefore : modeAfter;
+  boolean startsIn(AuthMode mode) {
+    return modeBefore.equals(Optional.of(mode));
+  }
+
+  /** A change of mode that EKS refuses leaves the cluster as it is. */
+  boolean endsIn(AuthMode mode) {
+    return (modeIsRefused() ? modeBefore : modeAfter).equals(Optional.of(mode));
+  }
+
+  Optional<String> modeGap() {
+    return cluster
+        .filter(AuthMode::goesUnknown)
+        .map(any -> "the authentication mode of " + name() + " is unknown until apply");
   }
 
   boolean modeIsRefused() {
@@ -61,6 +72,13 @@ record Site(
         .flatMap(EksCluster::resource)
         .filter(own -> !modeBefore.equals(modeAfter))
         .map(own -> Setting.of(own, AuthMode.PATH));
+  }
+
+  boolean getsNewGroupOn(String principal) {
+    return cluster.stream()
+        .flatMap(known -> RoleUses.ofNewGroups(known).stream())
+        .map(Arns::principal)
+        .anyMatch(principal::equals);
   }
 
   List<RoleUse> nodeUses(String principal) {

@@ -36,6 +36,9 @@ record Holder(Account account, Caller caller, Fact<Usage> usage) {
   }
 
   String name() {
-    return account.equals(Account.ANY) ? "any service account" : account.toString();
+    if (account.equals(Account.ANY)) {
+      return "service accounts at large";
+    }
+    return account.name().contains("*") ? "accounts in " + account : account.toString();
   }
 }

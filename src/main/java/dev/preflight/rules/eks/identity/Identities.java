@@ -5,6 +5,10 @@ import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsScope;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.kube.ClusterQuery;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Secrets;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.identity.Arns;
@@ -25,9 +29,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The plan's IAM joined to its clusters: the view that the identity and access rules share. */
 public final class Identities {
+  private final Plan plan;
   private final EksPlan eks;
   private final IamPlan iam;
   private final Bindings bindings;
@@ -35,9 +41,10 @@ public final class Identities {
   private final Holders holders;
   private final List<OidcProvider> providers;
   private final Map<String, OidcProvider> brokenByArn = new HashMap<>();
-  private final Map<String, List<IamRole>> rolesByProvider = new HashMap<>();
+  private @Nullable Map<String, List<IamRole>> rolesByProvider;
 
   private Identities(Scene scene) {
+    plan = scene.plan();
     eks = scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
     iam = new IamPlan(scene.plan(), scene.facts().aws());
     bindings = new Bindings(scene.plan(), eks, iam.roles());
@@ -102,15 +109,19 @@ public final class Identities {
   }
 
   List<IamRole> rolesTrusting(OidcProvider provider) {
-    if (rolesByProvider.isEmpty()) {
-      rolesByProvider.put("", List.of());
-      for (IamRole role : roles()) {
-        providersOf(role)
-            .forEach(
-                arn -> rolesByProvider.computeIfAbsent(arn, absent -> new ArrayList<>()).add(role));
-      }
+    if (rolesByProvider == null) {
+      rolesByProvider = indexByProvider();
     }
     return rolesByProvider.getOrDefault(provider.arn(), List.of());
+  }
+
+  private Map<String, List<IamRole>> indexByProvider() {
+    Map<String, List<IamRole>> index = new HashMap<>();
+    for (IamRole role : roles()) {
+      providersOf(role)
+          .forEach(arn -> index.computeIfAbsent(arn, absent -> new ArrayList<>()).add(role));
+    }
+    return index;
   }
 
   List<String> providersOf(IamRole role) {
@@ -155,6 +166,25 @@ public final class Identities {
         : holders.of(role).stream()
             .filter(holder -> admits(role, holder) == admitted && !isCutByProvider(role, holder))
             .toList();
+  }
+
+  /** Lines that quote parts of these resources' policies. Masking knows only a secret's whole. */
+  List<String> unlessSensitive(List<String> lines, Stream<Address> sources) {
+    boolean sensitive =
+        sources
+            .flatMap(address -> plan.at(address).stream())
+            .anyMatch(
+                source ->
+                    (source.before().shown() + source.after().shown()).contains(Secrets.MASK));
+    return sensitive ? List.of("the policy is sensitive, so it is not quoted") : lines;
+  }
+
+  /** How a role's trust policy changes, as evidence. */
+  List<String> trustDifferences(IamRole role) {
+    return unlessSensitive(
+        iam.trust(role).known().map(Trust::differences).orElse(List.of()),
+        Stream.concat(
+            role.addresses().stream(), iam.trustDocument(role).map(Setting::address).stream()));
   }
 
   /** The facts that say who uses these roles. */

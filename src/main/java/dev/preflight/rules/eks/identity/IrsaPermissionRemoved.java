@@ -3,6 +3,7 @@ package dev.preflight.rules.eks.identity;
 import dev.preflight.live.Needs;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.identity.Binding;
 import dev.preflight.platform.eks.identity.Boundary;
 import dev.preflight.platform.eks.identity.Grants;
 import dev.preflight.platform.eks.identity.IamPlan;
@@ -44,7 +45,43 @@ final class IrsaPermissionRemoved implements Rule {
   @Override
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
-    return edited(identities).flatMap(role -> judge(identities, role).stream()).toList();
+    return Stream.concat(
+            edited(identities).flatMap(role -> judge(identities, role).stream()),
+            new Rebindings(identities)
+                .handOvers()
+                .flatMap(binding -> judge(identities, binding).stream()))
+        .toList();
+  }
+
+  /** An account that moves to another role loses whatever that role lacks. */
+  private List<Outcome> judge(Identities identities, Binding binding) {
+    IamRole next = binding.nextRole().orElseThrow();
+    Grants theirs = identities.iam().grants(next);
+    Grants.Loss loss =
+        new Grants(
+                identities.iam().grants(binding.role()).before(),
+                theirs.after(),
+                List.of(),
+                theirs.presumed())
+            .loss();
+    if (loss.policies().isEmpty()) {
+      return List.of();
+    }
+    Impact impact = new Impact(new Rebindings(identities).holders(binding));
+    String message =
+        "Role %s lacks what %s granted %s, whose place it takes for %s%s"
+            .formatted(
+                next.name(),
+                Phrases.list(loss.policies()),
+                binding.role().name(),
+                impact.accounts(),
+                impact.users());
+    return impact.report(
+        Finding.of(this, impact.severityAtMostWarning(), binding.role().anchor().address(), message)
+            .withRelated(next.addresses())
+            .withFix(
+                "check that the pods no longer make these calls, or grant them to " + next.name())
+            .at(binding.setting()));
   }
 
   private List<Outcome> judge(Identities identities, IamRole role) {
@@ -71,7 +108,7 @@ final class IrsaPermissionRemoved implements Rule {
                   + unread.orElse("")));
     }
     Impact impact = new Impact(holders);
-    return impact.report(finding(iam, role, loss, impact));
+    return impact.report(finding(identities, role, loss, impact));
   }
 
   /** What its policies, and a new or tighter boundary, take away. */
@@ -80,7 +117,8 @@ final class IrsaPermissionRemoved implements Rule {
     return iam.boundaryChange(role).map(boundary -> boundary.addTo(grants)).orElseGet(grants::loss);
   }
 
-  private Finding finding(IamPlan iam, IamRole role, Grants.Loss loss, Impact impact) {
+  private Finding finding(Identities identities, IamRole role, Grants.Loss loss, Impact impact) {
+    IamPlan iam = identities.iam();
     Grants grants = iam.grants(role);
     List<Setting> causes =
         Stream.concat(
@@ -98,7 +136,11 @@ final class IrsaPermissionRemoved implements Rule {
     Finding finding =
         Finding.of(this, impact.severityAtMostWarning(), role.anchor().address(), message)
             .withRelated(causes.stream().map(Setting::address).toList())
-            .withEvidence(loss.details())
+            .withEvidence(
+                identities.unlessSensitive(
+                    loss.details(),
+                    Stream.concat(
+                        role.addresses().stream(), causes.stream().map(Setting::address))))
             .withEvidence(
                 gained.isEmpty() ? List.of() : List.of("it gains " + Phrases.list(gained)))
             .withFix(

@@ -1,12 +1,10 @@
 package dev.preflight.rules.eks.identity;
 
 import dev.preflight.live.Needs;
-import dev.preflight.platform.eks.identity.Binding;
-import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.platform.eks.identity.IamRole;
-import dev.preflight.rehearsal.iam.Trust;
 import dev.preflight.rehearsal.iam.Truth;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
@@ -33,10 +31,7 @@ final class IrsaTrustLost implements Rule {
         new Rebindings(identities)
             .candidates()
             .flatMap(
-                binding ->
-                    Stream.concat(
-                        Stream.of(binding.role()),
-                        binding.next().flatMap(Binding.Next::role).stream()));
+                binding -> Stream.concat(Stream.of(binding.role()), binding.nextRole().stream()));
     return identities.needsFor(Stream.concat(edited, rebound));
   }
 
@@ -57,20 +52,22 @@ final class IrsaTrustLost implements Rule {
     for (IamRole role : identities.roles()) {
       List<Holder> lost = identities.holdersWith(role, Truth.NO);
       if (!lost.isEmpty()) {
-        outcomes.addAll(untrusted(identities.iam(), role, new Impact(lost)));
+        outcomes.addAll(untrusted(identities, role, new Impact(lost)));
       }
     }
-    new Rebindings(identities).losses().forEach(loss -> outcomes.addAll(unbound(loss)));
+    Rebindings rebindings = new Rebindings(identities);
+    rebindings.losses().forEach(loss -> outcomes.addAll(unbound(loss)));
+    rebindings.gaps().forEach(gap -> outcomes.add(new NotChecked(id(), gap)));
     return outcomes;
   }
 
-  private List<Outcome> untrusted(IamPlan iam, IamRole role, Impact impact) {
+  private List<Outcome> untrusted(Identities identities, IamRole role, Impact impact) {
     String message =
         "Role " + role.name() + " stops trusting " + impact.accounts() + impact.users();
     Finding finding =
         Finding.of(this, impact.severity(), role.anchor().address(), message)
-            .withEvidence(iam.trust(role).known().map(Trust::differences).orElse(List.of()))
-            .at(iam.trustDocument(role).orElse(role.trustSetting()));
+            .withEvidence(identities.trustDifferences(role))
+            .at(identities.iam().trustDocument(role).orElse(role.trustSetting()));
     return report(
         impact,
         finding,

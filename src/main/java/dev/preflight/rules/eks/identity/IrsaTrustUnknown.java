@@ -31,13 +31,14 @@ final class IrsaTrustUnknown implements Rule {
             .iam()
             .trust(role)
             .known()
-            .ifPresent(trust -> outcomes.add(finding(role, trust, new Impact(undecided))));
+            .ifPresent(
+                trust -> outcomes.add(finding(identities, role, trust, new Impact(undecided))));
       }
     }
     return outcomes;
   }
 
-  private Finding finding(IamRole role, Trust trust, Impact impact) {
+  private Finding finding(Identities identities, IamRole role, Trust trust, Impact impact) {
     String message =
         "The plan does not show whether role "
             + role.name()
@@ -49,7 +50,7 @@ final class IrsaTrustUnknown implements Rule {
         .withEvidence(
             trust.after().equals(Policy.OPAQUE)
                 ? List.of("the whole trust policy is unknown until apply, or is not a valid policy")
-                : trust.differences())
+                : identities.trustDifferences(role))
         .withFix(
             trust.after().hasUnknown()
                 ? "apply what the policy waits for first, or build it from values that are known when planning"

@@ -154,7 +154,11 @@ final class OidcProviderBroken implements Rule {
           provider.nextIssuer().isEmpty()
               ? "is deleted, and its successor's issuer is unknown until apply"
               : "is replaced by one for the issuer " + provider.nextIssuer();
-      case RECREATED -> "is deleted and made again";
+      case RECREATED ->
+          "is deleted and made again"
+              + (provider.lostAudiences().isEmpty()
+                  ? ""
+                  : " without the audience " + Phrases.list(provider.lostAudiences()));
       case CLASHING -> "is deleted while another is created for the same issuer, which IAM refuses";
     };
   }

@@ -68,6 +68,37 @@ final class Rebindings {
     return losses;
   }
 
+  /** Why an account's next role could not be looked at. */
+  List<String> gaps() {
+    List<String> gaps = new ArrayList<>();
+    for (Binding binding : candidates().filter(one -> one.next().isPresent()).toList()) {
+      binding
+          .nextRole()
+          .map(role -> identities.iam().trust(role).whyUnavailable())
+          .orElse(Optional.of("it is unknown until apply"))
+          .ifPresent(
+              why ->
+                  gaps.add(
+                      "the role that "
+                          + binding.setting().address()
+                          + " moves to is not known: "
+                          + why));
+    }
+    return gaps;
+  }
+
+  /** The accounts that are handed another role, which the plan holds and which lets them in. */
+  Stream<Binding> handOvers() {
+    return candidates()
+        .filter(
+            binding ->
+                binding
+                    .nextRole()
+                    .filter(next -> next.resource().isPresent() && !next.equals(binding.role()))
+                    .isPresent())
+        .filter(binding -> !holders(binding).isEmpty() && lossOf(binding).isEmpty());
+  }
+
   private Optional<Loss> lossOf(Binding binding) {
     List<Holder> holders = holders(binding);
     if (binding.next().isEmpty()) {
@@ -119,7 +150,7 @@ final class Rebindings {
   }
 
   /** Those that the role itself still admits: the others are reported with the role. */
-  private List<Holder> holders(Binding binding) {
+  List<Holder> holders(Binding binding) {
     List<Holder> admitted =
         identities.holders().of(binding.role()).stream()
             .filter(holder -> holder.usesPodIdentity() == binding.podIdentity())

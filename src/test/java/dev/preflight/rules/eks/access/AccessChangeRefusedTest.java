@@ -78,10 +78,30 @@ class AccessChangeRefusedTest {
     assertThat(shop.check().alarms()).containsExactly(RULE);
   }
 
+  @Test
+  void anUnknownModeIsNotChecked() {
+    assertThat(Edits.unknown(harbor, CLUSTER, "access_config").check().unchecked())
+        .contains(RULE, "cluster-access-lost");
+  }
+
   private Case withEntryFor(String role) {
     return Edits.create(
         harbor,
         "aws_eks_access_entry.new",
         "{'cluster_name':'harbor','principal_arn':'%srole/%s'}".formatted(Edits.ACCOUNT, role));
+  }
+
+  @Test
+  void theFirstModeWithEntriesGivesTheCreatorOne() {
+    Edits.without(harbor.withoutState(), "aws_eks_access.*")
+        .before(CLUSTER, MODE, "\"CONFIG_MAP\"")
+        .actions(CLUSTER, "update");
+    assertThat(withEntryFor("ci").check().unchecked()).contains(RULE);
+
+    Edits.existing(
+        harbor,
+        "data.aws_caller_identity.me",
+        "{'arn':'arn:aws:sts::123456789012:assumed-role/ci/run'}");
+    assertThat(harbor.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
   }
 }

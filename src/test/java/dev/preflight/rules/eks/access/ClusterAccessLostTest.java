@@ -2,9 +2,11 @@ package dev.preflight.rules.eks.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import java.util.List;
@@ -207,5 +209,46 @@ class ClusterAccessLostTest {
         "{'cluster_name':'harbor','principal_arn':'%srole/harbor-admin'}".formatted(Edits.ACCOUNT));
 
     assertThat(Checked.text(mapOnly.check().only(RULE))).contains("precedence", "system:masters");
+  }
+
+  @Test
+  void aNodeEntryGoesWhileTheMapIsNotKnown() {
+    String entry = "aws_eks_access_entry.edge";
+    Case harbor = Edits.without(Edits.unchanged(MIXED).withoutState(), "kube.*");
+    Edits.existing(
+        harbor,
+        entry,
+        "{'cluster_name':'harbor','type':'EC2_LINUX','principal_arn':'%srole/harbor-edge'}"
+            .formatted(Edits.ACCOUNT));
+    Checked checked = Edits.delete(harbor, entry).check();
+
+    assertThat(checked.only(RULE).related()).contains(new Address("aws_autoscaling_group.edge"));
+    assertThat(checked.unchecked()).contains(RULE);
+  }
+
+  @Test
+  void aRoleOfNoKnownGroupIsWeighedAgainstTheLiveNodes() {
+    String metadata = Edits.json("{" + METADATA + ",'data':{'mapRoles':");
+    String before = metadata + Edits.quoted(roles) + "}}";
+    Case shop =
+        Shop.unchanged()
+            .standing(CLUSTER, MODE, "\"CONFIG_MAP\"")
+            .add(MAP, before, before.replace("harbor-edge", "shop-node"), "update");
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
+
+    shop.addObject(Edits.json("{'apiVersion':'v1','kind':'Node','metadata':{'name':'stray'}}"));
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(shop.withoutState().check().only(RULE).severity()).isEqualTo(Severity.WARNING);
+  }
+
+  @Test
+  void aMapThatChangesAddressWithoutAMovedBlockIsARace() {
+    mapOnly.add(
+        "kubernetes_config_map_v1.next",
+        "null",
+        mapOnly.change(MAP).get("before").toString(),
+        "create");
+
+    assertThat(Edits.delete(mapOnly, MAP).check().only(RULE).fix()).contains("moved");
   }
 }

@@ -82,6 +82,12 @@ class ImdsAccessLostTest {
   }
 
   @Test
+  void anUnknownLimitIsNotChecked() {
+    assertThat(Edits.unknown(lowered, TEMPLATE, "metadata_options").check().unchecked())
+        .contains(RULE);
+  }
+
+  @Test
   void aTemplateInAnotherStateIsNotChecked() {
     Edits.without(lowered, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
 

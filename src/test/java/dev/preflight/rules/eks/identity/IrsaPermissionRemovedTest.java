@@ -129,4 +129,18 @@ class IrsaPermissionRemovedTest {
     Edits.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLE, Shop.ORDERS_ARN, orders));
     assertThat(shop.check().only(RULE).message()).contains("shop/orders");
   }
+
+  @Test
+  void anAccountThatMovesLosesWhatItsNextRoleLacks() {
+    String next = "aws_iam_role.next";
+    String policies = "[" + Edits.quoted(Edits.AWS_POLICY + "AmazonSQSFullAccess") + "]";
+    Case moving = Shop.withPodIdentity().standing(Shop.FRONTEND, "/managed_policy_arns", policies);
+    Edits.existing(moving, next, "{'name':'next','arn':'%srole/next'}".formatted(Edits.ACCOUNT))
+        .standing(next, "/assume_role_policy", Edits.quoted(Shop.AGENT_TRUST))
+        .after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Edits.ACCOUNT + "role/next"));
+
+    assertThat(moving.check().only(RULE).message()).contains("next lacks what AmazonSQSFullAccess");
+    assertThat(moving.standing(next, "/managed_policy_arns", policies).check().findings())
+        .isEmpty();
+  }
 }

@@ -13,6 +13,7 @@ import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -169,5 +170,23 @@ class IrsaTrustLostTest {
             new AccessChain(
                 Shop.present(Shop.PROVIDER, "url"), AccessChain.Outcome.KEPT, List.of(role)));
     assertThat(IdentityRules.chains(Shop.unchanged().scene())).isEmpty();
+  }
+
+  @Test
+  void aSensitivePolicyIsNotQuoted() {
+    moved.change(Shop.ORDERS).putObject("after_sensitive").put("assume_role_policy", true);
+
+    assertThat(Checked.text(moved.check().only(RULE))).doesNotContain("storefront");
+  }
+
+  @Test
+  void aNextRoleInAnotherStateIsNotChecked() {
+    Checked checked =
+        Shop.withPodIdentity()
+            .after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Edits.ACCOUNT + "role/far"))
+            .check();
+
+    assertThat(checked.findings()).isEmpty();
+    assertThat(checked.unchecked()).containsExactly(RULE);
   }
 }

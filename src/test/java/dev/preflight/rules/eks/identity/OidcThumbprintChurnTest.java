@@ -55,4 +55,28 @@ class OidcThumbprintChurnTest {
 
     assertThat(checked.only(RULE).severity()).isEqualTo(Severity.NOTE);
   }
+
+  @Test
+  void followsAForEachOverTheDocuments() {
+    upgrade.editPlan(
+        plan ->
+            plan.at("/configuration/root_module/resources")
+                .valueStream()
+                .filter(block -> block.path("address").asString().equals("aws_iam_role.app"))
+                .forEach(
+                    block -> {
+                      block
+                          .withObject("/for_each_expression")
+                          .putArray("references")
+                          .add("data.aws_iam_policy_document.app_trust");
+                      block
+                          .withObject("/expressions/assume_role_policy")
+                          .putArray("references")
+                          .add("each.value.json")
+                          .add("each.value");
+                    }));
+
+    assertThat(upgrade.check().only(RULE).related()).hasSize(1);
+    assertThat(upgrade.check().alarms()).containsExactly("irsa-trust-lost");
+  }
 }

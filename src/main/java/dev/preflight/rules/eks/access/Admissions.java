@@ -1,0 +1,41 @@
+package dev.preflight.rules.eks.access;
+
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
+import dev.preflight.platform.eks.access.Rights;
+import dev.preflight.platform.eks.identity.Arns;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Whom one way into a cluster admits before and after the apply, by {@link Arns#principal}. */
+abstract class Admissions {
+  final Map<String, Rights> before = new HashMap<>();
+  final Map<String, Rights> after = new HashMap<>();
+
+  /** How each principal was first spelled. */
+  final Map<String, String> arns = new HashMap<>();
+
+  private final Map<String, List<Setting>> causes = new HashMap<>();
+
+  final String enrol(String arn) {
+    String principal = Arns.principal(arn);
+    arns.putIfAbsent(principal, arn);
+    return principal;
+  }
+
+  final void blame(String principal, Setting setting) {
+    causes.computeIfAbsent(principal, absent -> new ArrayList<>()).add(setting);
+  }
+
+  final void drop(String principal, Address cause) {
+    if (after.remove(principal) != null) {
+      blame(principal, Setting.block(cause));
+    }
+  }
+
+  final List<Setting> causesOf(String principal) {
+    return causes.getOrDefault(principal, List.of());
+  }
+}
