@@ -1,6 +1,5 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.live.kube.Requirement;
 import dev.preflight.model.Draining;
 import dev.preflight.rehearsal.eviction.Budgets;
 import dev.preflight.rehearsal.scheduling.Obstacle;
@@ -104,22 +103,15 @@ final class Aftermath {
                                       + pod.name()
                                       + " is ready"))
               .orElse("none of its pods becomes ready again");
-      journal.note(blame, workload, new Harm.StaysDown(why));
+      journal.note(blame, workload, new Harm.StaysDown(why, homeless.isPresent()));
     }
   }
 
   private Harm.Homeless homeless(Replica pod, int pods, Journal.Blame blame) {
     Unplaceable why = scheduler.explain(pod);
-    boolean bySelector =
-        why.obstacle().filter(it -> it.kind() == Obstacle.Kind.NODE_SELECTOR).isPresent();
+    boolean bySelector = why.is(Obstacle.Kind.NODE_SELECTOR);
     List<String> handLabels =
-        scheduler
-            .rulesOf(pod)
-            .conditions()
-            .map(Requirement::key)
-            .distinct()
-            .filter(key -> bySelector && blame.member().newNodes().wasAddedByHand(key))
-            .toList();
+        bySelector ? blame.member().newNodes().handLabels(scheduler.rulesOf(pod)) : List.of();
     return new Harm.Homeless(
         pods,
         why,

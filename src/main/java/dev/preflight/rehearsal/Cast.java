@@ -55,11 +55,11 @@ final class Cast {
   private final Listing listing;
 
   Cast(Cluster cluster, ClusterState state) {
-    labels =
-        new NodeLabels(
-            state.nodes().known().orElse(List.of()).stream()
-                .sorted(Comparator.comparing(Node::name))
-                .toList());
+    List<Node> nodes =
+        state.nodes().known().orElse(List.of()).stream()
+            .sorted(Comparator.comparing(Node::name))
+            .toList();
+    labels = new NodeLabels(nodes);
     Map<String, Integer> namesakes = new HashMap<>();
     Map<String, Node> relabelled = new HashMap<>();
     for (NodeGroup group :
@@ -69,7 +69,9 @@ final class Cast {
       int count = namesakes.merge(group.name(), 1, Integer::sum);
       Member member =
           new Member(
-              group, group.name() + (count > 1 ? "#" + count : ""), new NewNodes(group, labels));
+              group,
+              group.name() + (count > 1 ? "#" + count : ""),
+              new NewNodes(group, labels, nodes));
       members.add(member);
       if (member.existsThroughout()
           && !(group.operation() instanceof Operation.Roll)

@@ -1,9 +1,11 @@
 package dev.preflight.rehearsal;
 
 import dev.preflight.model.Draining;
+import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.rehearsal.eviction.Budgets;
 import dev.preflight.rehearsal.eviction.Refusal;
+import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rehearsal.scheduling.Scheduler;
 import dev.preflight.rehearsal.scheduling.Unplaceable;
 import dev.preflight.rehearsal.world.Host;
@@ -49,7 +51,13 @@ final class Drain {
   /** Returns how many unfinished pods have to move. */
   int add(Host host, Journal.Blame blame) {
     List<Replica> pods = host.pods().stream().filter(pod -> !pod.staysWithNode()).toList();
-    pods.forEach(pod -> remaining.add(new Target(pod, host, blame)));
+    for (Replica pod : pods) {
+      Target target = new Target(pod, host, blame);
+      remaining.add(target);
+      if (mayComeBack(target)) {
+        journal.note(blame, pod.workload(), new Harm.IgnoresCordon(host.name()));
+      }
+    }
     return (int) pods.stream().filter(pod -> !pod.finished()).count();
   }
 
@@ -111,7 +119,8 @@ final class Drain {
     Optional<Refusal> refusal = budgets.refusal(pod);
     String why;
     if (refusal.isPresent()) {
-      Optional<Harm.Culprit> culprit = budgets.culprit(pod, refusal.get()).map(this::describe);
+      Optional<Harm.Culprit> culprit =
+          budgets.culprit(pod, refusal.get()).map(other -> describe(other, target));
       Draining draining = target.blame().departure().draining();
       journal.note(
           target.blame(),
@@ -137,13 +146,41 @@ final class Drain {
     }
   }
 
-  private Harm.Culprit describe(Replica unready) {
+  private Harm.Culprit describe(Replica unready, Target target) {
     Replica pod = loops.awaited(unready).orElse(unready);
     Optional<Unplaceable> why =
         pod.unplaced() && scheduler.find(pod).isEmpty()
             ? Optional.of(scheduler.explain(pod))
             : Optional.empty();
-    return new Harm.Culprit(pod.name(), pod.workload().id(), !pod.original(), why);
+    NewNodes newNodes = target.blame().member().newNodes();
+    List<String> handLabels =
+        why.filter(it -> it.is(Obstacle.Kind.NODE_SELECTOR)).isPresent()
+            ? newNodes.handLabels(scheduler.rulesOf(pod))
+            : List.of();
+    return new Harm.Culprit(
+        pod.name(),
+        pod.workload().id(),
+        !pod.original(),
+        why,
+        handLabels,
+        why.isPresent() && fitsSuccessor(pod, target));
+  }
+
+  private boolean fitsSuccessor(Replica pod, Target target) {
+    Cast.Member member = target.blame().member();
+    Stage.Arrival successor =
+        new Stage.Arrival("successor", Optional.of(target.host().name()), 0, Optional.empty());
+    return member.group().operation() instanceof Operation.Roll roll
+        && roll.pace().surge() == 0
+        && scheduler.wouldFit(pod, member.newNodes().host(successor));
+  }
+
+  private static boolean mayComeBack(Target target) {
+    Replica pod = target.pod();
+    return target.budgets() == Draining.Budgets.HONOURED
+        && !pod.finished()
+        && Journal.serves(pod)
+        && pod.spec().placement().tolerates(Host.CORDON);
   }
 
   private static boolean isHeld(Target target) {

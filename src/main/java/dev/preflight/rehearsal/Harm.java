@@ -25,9 +25,16 @@ public sealed interface Harm {
    *
    * @param replacement it stands in for an evicted pod of this name
    * @param unplaceable why it has no node, if it has none
+   * @param handLabels as for {@link Homeless}
+   * @param awaitsSuccessor it would fit the node that comes only after this one has gone
    */
   record Culprit(
-      String pod, WorkloadId workload, boolean replacement, Optional<Unplaceable> unplaceable) {}
+      String pod,
+      WorkloadId workload,
+      boolean replacement,
+      Optional<Unplaceable> unplaceable,
+      List<String> handLabels,
+      boolean awaitsSuccessor) {}
 
   /** A pod's karpenter.sh/do-not-disrupt annotation keeps its node from being replaced. */
   record Held(String pod, String node) implements Harm {}
@@ -52,7 +59,7 @@ public sealed interface Harm {
   }
 
   /** It ends with no ready pod. */
-  record StaysDown(String why) implements Harm {}
+  record StaysDown(String why, boolean forLackOfNodes) implements Harm {}
 
   /**
    * It ends with more pods that fit no node than it began with.
@@ -67,6 +74,9 @@ public sealed interface Harm {
 
   /** Its pods find room only on a node that an autoscaler has to add. */
   record NeedsAutoscaler(String supplier) implements Harm {}
+
+  /** Its pods tolerate a cordon, so a replacement can land on the node that is being drained. */
+  record IgnoresCordon(String node) implements Harm {}
 
   /** It is a bare pod. */
   record NotRecreated(String node) implements Harm {}

@@ -1,18 +1,17 @@
 package dev.preflight.rehearsal;
 
 import dev.preflight.live.kube.Node;
-import dev.preflight.live.kube.Resources;
+import dev.preflight.live.kube.Requirement;
 import dev.preflight.live.kube.Taint;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
-import dev.preflight.model.Operation;
+import dev.preflight.rehearsal.scheduling.NodeRules;
 import dev.preflight.rehearsal.world.Host;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a group's new nodes look like: the plan's shape, filled in from its live nodes. */
@@ -31,13 +30,15 @@ final class NewNodes {
 
   private final NodeGroup group;
   private final NodeLabels labels;
+  private final NewSizes sizes;
   private final NodeShape.Registration before;
   private final NodeShape.Registration after;
   private final Map<String, Node> live = new TreeMap<>();
   private final Map<String, Boolean> carried = new HashMap<>();
   private final List<Taint> taints;
 
-  NewNodes(NodeGroup group, NodeLabels labels) {
+  NewNodes(NodeGroup group, NodeLabels labels, List<Node> cluster) {
+    sizes = new NewSizes(group, cluster);
     this.group = group;
     this.labels = labels;
     before = group.before().map(NodeShape::registration).orElse(NOTHING);
@@ -53,17 +54,24 @@ final class NewNodes {
     Optional<String> zone =
         succeeded
             .flatMap(Node::zone)
-            .filter(old -> !changes(NodeShape::zones) || zones.contains(old))
+            .filter(old -> !movesZones() || zones.contains(old))
             .or(
                 () ->
                     zones.stream().skip(arrival.number() % Math.max(1, zones.size())).findFirst());
     Map<String, String> own = labelsLike(like);
     arrival.groupName().ifPresent(name -> rename(own, name));
-    if (succeeded.filter(node -> node.name().equals(arrival.name())).isPresent()) {
-      String hostname = succeeded.get().label(Host.HOSTNAME).orElse(arrival.name());
-      return sized(arrival.name(), labels.locate(own, hostname, zone), like);
-    }
-    return sized(arrival.name(), labels.locate(own, arrival.name(), zone), like);
+    String hostname =
+        succeeded
+            .filter(node -> node.name().equals(arrival.name()))
+            .flatMap(node -> node.label(Host.HOSTNAME))
+            .orElse(arrival.name());
+    NewSizes.Size size = sizes.like(like);
+    return new Host(
+        arrival.name(),
+        labels.locate(own, hostname, zone),
+        taints,
+        size.allocatable(),
+        size.sizing());
   }
 
   /** The zones that its new nodes are dealt over. */
@@ -77,8 +85,17 @@ final class NewNodes {
         : live.values().stream().flatMap(node -> node.zone().stream()).distinct().sorted().toList();
   }
 
-  /** Whether live nodes have this label for no reason that the plan or the platform shows. */
-  boolean wasAddedByHand(String key) {
+  /** The labels that a pod selects and live nodes have, for no reason that the plan shows. */
+  List<String> handLabels(NodeRules rules) {
+    return rules
+        .conditions()
+        .map(Requirement::key)
+        .distinct()
+        .filter(this::wasAddedByHand)
+        .toList();
+  }
+
+  private boolean wasAddedByHand(String key) {
     return !isPlanned(key, before)
         && !isPlanned(key, after)
         && !isCarried(key)
@@ -122,7 +139,8 @@ final class NewNodes {
   private void rename(Map<String, String> own, String temporaryName) {
     Optional<String> name = group.after().flatMap(NodeShape::name);
     after.platformLabels().entrySet().stream()
-        .filter(label -> name.equals(Optional.of(label.getValue())))
+        .filter(
+            label -> label.getKey().endsWith("pool") && name.equals(Optional.of(label.getValue())))
         .forEach(label -> own.put(label.getKey(), temporaryName));
   }
 
@@ -139,32 +157,8 @@ final class NewNodes {
     return PASSING_TAINTS.stream().noneMatch(taint.key()::startsWith);
   }
 
-  private Host sized(String name, Map<String, String> own, Optional<Node> like) {
-    Optional<NodeShape.Allocatable> planned = group.after().flatMap(NodeShape::allocatable);
-    Optional<Resources> measured =
-        like.map(Node::allocatable)
-            .filter(
-                resources ->
-                    !resources.equals(Resources.NONE) && !changes(NodeShape::instanceTypes));
-    boolean sameMachines =
-        group.operation() instanceof Operation.Roll || !changes(NodeShape::allocatable);
-    if (measured.isPresent() && (sameMachines || planned.isEmpty())) {
-      return new Host(name, own, taints, measured.get(), Host.Sizing.MEASURED);
-    }
-    Host.Sizing sizing =
-        planned
-            .map(size -> size.estimated() ? Host.Sizing.ESTIMATED : Host.Sizing.MEASURED)
-            .orElse(Host.Sizing.UNKNOWN);
-    return new Host(
-        name,
-        own,
-        taints,
-        planned.map(NodeShape.Allocatable::resources).orElse(Resources.NONE),
-        sizing);
-  }
-
-  private boolean changes(Function<NodeShape, Object> part) {
-    return !group.before().map(part).equals(group.after().map(part));
+  private boolean movesZones() {
+    return !group.before().map(NodeShape::zones).equals(group.after().map(NodeShape::zones));
   }
 
   /** A live node that stays, with the labels and taints that the plan changes in place. */

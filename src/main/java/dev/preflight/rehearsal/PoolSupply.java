@@ -156,7 +156,7 @@ final class PoolSupply implements Supply {
         within(size.cpuMillis(), limit.cpuMillis(), inUse.cpuMillis()),
         within(size.memoryBytes(), limit.memoryBytes(), inUse.memoryBytes()),
         size.pods(),
-        Map.of());
+        size.others());
   }
 
   private static long within(long size, long limit, long used) {

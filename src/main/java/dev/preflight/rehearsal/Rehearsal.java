@@ -5,11 +5,13 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Pace;
+import dev.preflight.rehearsal.scheduling.Unplaceable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -68,10 +70,14 @@ public record Rehearsal(
   }
 
   /** The workloads that a group's operation can leave with nowhere to run; empty if not played. */
-  public Optional<List<WorkloadId>> homeless(NodeGroup group) {
+  public Optional<List<WorkloadId>> homeless(NodeGroup group, Predicate<Unplaceable> because) {
     return runs == 0 || Gaps.isUnseen(group)
         ? Optional.empty()
-        : Optional.of(impacts(group, Harm.Homeless.class).stream().map(Impact::workload).toList());
+        : Optional.of(
+            impacts(group, Harm.Homeless.class).stream()
+                .filter(impact -> because.test(impact.harm().why()))
+                .map(Impact::workload)
+                .toList());
   }
 
   private static Rehearsal played(Cluster cluster, Cast cast) {

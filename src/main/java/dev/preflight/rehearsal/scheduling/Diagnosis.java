@@ -60,7 +60,7 @@ final class Diagnosis {
         Optional.of(closest),
         detail(closest, near),
         !estimated.isEmpty(),
-        closest.subject().equals("memory") && estimated.stream().anyMatch(this::missesNarrowly));
+        estimated.stream().anyMatch(host -> isWithinError(closest.subject(), host)));
   }
 
   /** A taint on a node that the pod selects says more than the nodes it does not select. */
@@ -70,10 +70,9 @@ final class Diagnosis {
       return furthest;
     }
     return refusing.entrySet().stream()
-        .filter(entry -> entry.getKey().kind().compareTo(Obstacle.Kind.TAINT) <= 0)
+        .filter(entry -> entry.getKey().kind() == Obstacle.Kind.TAINT)
         .filter(entry -> entry.getValue().stream().anyMatch(rules::select))
         .map(Map.Entry::getKey)
-        .filter(obstacle -> obstacle.kind() == Obstacle.Kind.TAINT)
         .max(PROGRESS)
         .orElse(furthest);
   }
@@ -126,9 +125,15 @@ final class Diagnosis {
             quantity(Math.max(0, most), resource));
   }
 
-  private boolean missesNarrowly(Host host) {
-    return pod.spec().requests().memoryBytes() - free(host).memoryBytes()
-        <= MEMORY_DOUBT * host.allocatable().memoryBytes();
+  /** A machine type tells its CPUs and GPUs, its memory roughly, and nothing of other devices. */
+  private boolean isWithinError(String resource, Host host) {
+    return switch (resource) {
+      case "", "cpu", "nvidia.com/gpu" -> false;
+      case "memory" ->
+          pod.spec().requests().memoryBytes() - free(host).memoryBytes()
+              <= MEMORY_DOUBT * host.allocatable().memoryBytes();
+      default -> true;
+    };
   }
 
   private static Resources free(Host host) {
@@ -149,7 +154,7 @@ final class Diagnosis {
     }
     boolean inBytes =
         resource.equals("memory")
-            || resource.equals("ephemeral-storage")
+            || resource.equals(Room.DISK)
             || resource.startsWith("hugepages-");
     return inBytes ? amount / MEBIBYTE + "Mi" : Long.toString(amount);
   }

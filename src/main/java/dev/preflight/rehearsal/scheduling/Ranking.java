@@ -61,7 +61,7 @@ final class Ranking {
               Host host = sibling.host();
               if (host != null) {
                 byHost.merge(host, 1, Integer::sum);
-                byZone.merge(zoneOf(host), 1, Integer::sum);
+                byZone.merge(host.zone(), 1, Integer::sum);
               }
             });
     double hostCrowding = Math.log(fitting.size() + 2);
@@ -71,12 +71,8 @@ final class Ranking {
         i ->
             SPREAD_BASE
                 + hostCrowding * byHost.getOrDefault(fitting.get(i), 0)
-                + ZONE_CROWDING * byZone.getOrDefault(zoneOf(fitting.get(i)), 0));
+                + ZONE_CROWDING * byZone.getOrDefault(fitting.get(i).zone(), 0));
     return crowding;
-  }
-
-  private static String zoneOf(Host host) {
-    return host.labels().getOrDefault(Host.ZONE, "");
   }
 
   private static double freeShare(Replica pod, Host host) {

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether a node has the ports and resources for a pod, once some of its pods are taken off. */
 public final class Room {
+  static final String DISK = "ephemeral-storage";
+
   private Room() {}
 
   public static boolean fits(PodSpec spec, Host host) {
@@ -51,10 +53,8 @@ public final class Room {
     return null;
   }
 
-  /** An estimate says nothing of disks and devices that it leaves out. */
-  public static boolean isKnown(String resource, Host host) {
-    return host.sizing() == Host.Sizing.MEASURED
-        || host.allocatable().others().containsKey(resource);
+  private static boolean isKnown(String resource, Host host) {
+    return host.sizing() == Host.Sizing.MEASURED || !resource.equals(DISK);
   }
 
   private static boolean exceeds(long asked, long free) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a node for a pod as kube-scheduler's default profile does. It changes nothing. */
 public final class Scheduler {
   /** Like the real one, it stops looking once it has enough nodes to choose from. */
-  static final int NODES_COMPARED = 100;
+  static final int NODES_COMPARED = 24;
 
   /** The hosts that pass one set of node rules, and where the last search of them ended. */
   private static final class Eligible {

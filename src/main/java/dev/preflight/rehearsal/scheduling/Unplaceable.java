@@ -12,8 +12,9 @@ import java.util.Optional;
  * @param narrow and it is small enough for the estimate to be wrong about it
  */
 public record Unplaceable(
-    String message,
-    Optional<Obstacle> obstacle,
-    String detail,
-    boolean estimated,
-    boolean narrow) {}
+    String message, Optional<Obstacle> obstacle, String detail, boolean estimated, boolean narrow) {
+
+  public boolean is(Obstacle.Kind kind) {
+    return obstacle.filter(closest -> closest.kind() == kind).isPresent();
+  }
+}

@@ -19,7 +19,7 @@ public final class Host {
   public enum Sizing {
     /** Read from this node, or from a live one of the same type. */
     MEASURED,
-    /** Worked out from the machine type, which tells only of CPU, memory and pod slots. */
+    /** Worked out from the machine type, which does not tell the size of its disk. */
     ESTIMATED,
     /** Taken to hold any pod. */
     UNKNOWN
@@ -27,6 +27,7 @@ public final class Host {
 
   private final String name;
   private final Map<String, String> labels;
+  private final String zone;
   private final List<Taint> taints;
   private final Resources allocatable;
   private final Sizing sizing;
@@ -43,6 +44,7 @@ public final class Host {
       Sizing sizing) {
     this.name = name;
     this.labels = labels;
+    this.zone = labels.getOrDefault(ZONE, "");
     this.taints = taints;
     this.allocatable = allocatable;
     this.sizing = sizing;
@@ -63,6 +65,11 @@ public final class Host {
 
   public Map<String, String> labels() {
     return labels;
+  }
+
+  /** Empty when it has none. */
+  public String zone() {
+    return zone;
   }
 
   /** Its taints, other than the one that a cordon brings. */

@@ -3,6 +3,7 @@ package dev.preflight.rules.drain;
 import dev.preflight.live.kube.WorkloadId;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.rehearsal.Timeline;
+import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import java.util.List;
@@ -32,6 +33,22 @@ public final class DrainRules {
 
   /** The workloads that a group's operation leaves with nowhere to run; empty without its state. */
   public static Optional<List<WorkloadId>> homeless(Scene scene, NodeGroup group) {
-    return Rehearsals.of(scene).holding(group).flatMap(rehearsal -> rehearsal.homeless(group));
+    return Rehearsals.of(scene)
+        .holding(group)
+        .flatMap(rehearsal -> rehearsal.homeless(group, why -> true));
+  }
+
+  /** Of those, the ones that no node suits, as against those that only find the nodes full. */
+  public static Optional<List<WorkloadId>> unsuited(Scene scene, NodeGroup group) {
+    return Rehearsals.of(scene)
+        .holding(group)
+        .flatMap(
+            rehearsal ->
+                rehearsal.homeless(
+                    group,
+                    why ->
+                        !why.is(Obstacle.Kind.RESOURCE)
+                            && !why.is(Obstacle.Kind.POD_SLOTS)
+                            && !why.is(Obstacle.Kind.HOST_PORT)));
   }
 }

@@ -8,6 +8,7 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** An eviction is refused for good, in an operation that waits for it. */
@@ -28,15 +29,20 @@ final class PdbBlocksDrain extends DrainRule {
     Stream<Impact<Harm.Refused>> refused =
         drain.impacts(Harm.Refused.class).stream()
             .filter(impact -> concerns(impact.harm().draining().budgets()));
-    return Stream.concat(
-        byCause(refused, PdbBlocksDrain::cause).map(impacts -> refused(drain, impacts)),
-        byCause(drain.impacts(Harm.Held.class).stream(), held -> "")
-            .map(impacts -> held(drain, impacts)));
+    return Stream.of(
+            byCause(refused, PdbBlocksDrain::cause).map(impacts -> refused(drain, impacts)),
+            byCause(drain.impacts(Harm.Held.class).stream(), held -> "")
+                .map(impacts -> held(drain, impacts)),
+            byCause(drain.impacts(Harm.IgnoresCordon.class).stream(), harm -> "")
+                .map(impacts -> returning(drain, impacts)))
+        .flatMap(Function.identity());
   }
 
   private static Object cause(Harm.Refused refused) {
     return List.of(
-        Refusals.kind(refused), Refusals.strandedReplacement(refused).map(Placements::cause));
+        Refusals.kind(refused),
+        Refusals.fix(refused),
+        Refusals.strandedReplacement(refused).map(Placements::cause));
   }
 
   private Finding refused(GroupDrain drain, List<Impact<Harm.Refused>> impacts) {
@@ -49,9 +55,22 @@ final class PdbBlocksDrain extends DrainRule {
             .formatted(drain.doing(), does(impacts, "stall"), subject(impacts), kind.summary());
     return finding(
             drain, shown ? Severity.BLOCKER : Severity.WARNING, message, impacts, Refusals::line)
-        .withEvidence(stranded.map(Placements::caveats).orElse(List.of()))
+        .withEvidence(
+            stranded
+                .map(why -> Placements.caveats(why, first.culprit().orElseThrow().handLabels()))
+                .orElse(List.of()))
         .withEvidence(first.draining().explanation())
-        .withFix(stranded.map(Placements::fix).orElse(kind.fix()));
+        .withFix(Refusals.fix(first));
+  }
+
+  /** No eviction is refused, and the scheduler may well pick another node. */
+  private Finding returning(GroupDrain drain, List<Impact<Harm.IgnoresCordon>> impacts) {
+    String message =
+        "%s may never find a node empty: pods of %s tolerate a cordon, and can be put back on it."
+            .formatted(drain.doing(), subject(impacts));
+    return finding(drain, Severity.NOTE, message, impacts, harm -> "runs on " + harm.node())
+        .withFix(
+            "tolerate only the taints that the pods need, and not node.kubernetes.io/unschedulable");
   }
 
   /** Someone asked for this, and the apply does not fail over it. */

@@ -1,5 +1,6 @@
 package dev.preflight.rules.drain;
 
+import dev.preflight.model.Phrases;
 import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rehearsal.scheduling.Unplaceable;
 import java.util.List;
@@ -32,7 +33,12 @@ final class Placements {
     };
   }
 
-  static String fix(Unplaceable why) {
+  static String fix(Unplaceable why, List<String> handLabels) {
+    if (!handLabels.isEmpty()) {
+      return "add "
+          + Phrases.list(handLabels)
+          + " to the group's labels, so that new nodes have what the old ones do";
+    }
     return why.obstacle().map(Placements::fix).orElse("add the new nodes in an earlier apply");
   }
 
@@ -60,10 +66,16 @@ final class Placements {
     };
   }
 
-  static List<String> caveats(Unplaceable why) {
+  static List<String> caveats(Unplaceable why, List<String> handLabels) {
+    if (!handLabels.isEmpty()) {
+      return List.of(
+          "The old nodes have "
+              + Phrases.list(handLabels)
+              + ", but not from the plan, so new nodes will not.");
+    }
     if (why.narrow()) {
       return List.of(
-          "The new nodes' memory is estimated from their machine type, and the shortage is within that estimate's error.");
+          "What the new nodes offer is estimated from their machine type, and the shortage is within that estimate's error.");
     }
     return why.estimated()
         ? List.of("The new nodes' allocatable resources are estimated from their machine type.")

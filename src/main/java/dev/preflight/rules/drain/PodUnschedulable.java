@@ -77,12 +77,7 @@ final class PodUnschedulable extends DrainRule {
             impacts,
             PodUnschedulable::line)
         .withEvidence(caveats(first))
-        .withFix(
-            harm.handLabels().isEmpty()
-                ? Placements.fix(harm.why())
-                : "add "
-                    + Phrases.list(harm.handLabels())
-                    + " to the group's labels, so that new nodes get it");
+        .withFix(Placements.fix(harm.why(), harm.handLabels()));
   }
 
   private static String line(Harm.Homeless harm) {
@@ -96,13 +91,8 @@ final class PodUnschedulable extends DrainRule {
 
   private static List<String> caveats(Impact<Harm.Homeless> impact) {
     Harm.Homeless harm = impact.harm();
-    List<String> caveats = new ArrayList<>(Placements.caveats(harm.why()));
-    if (!harm.handLabels().isEmpty()) {
-      caveats.add(
-          "The old nodes have "
-              + Phrases.list(harm.handLabels())
-              + ", but not from the plan, so new nodes will not.");
-    }
+    List<String> caveats = new ArrayList<>(Placements.caveats(harm.why(), harm.handLabels()));
+
     if (harm.unseenLabels()) {
       caveats.add(
           "A new group may get labels from user data or from values that the plan does not show.");

@@ -49,10 +49,6 @@ final class Refusals {
     String summary() {
       return summary;
     }
-
-    String fix() {
-      return fix;
-    }
   }
 
   static Kind kind(Harm.Refused refused) {
@@ -71,6 +67,17 @@ final class Refusals {
   /** Why the replacement that spends the budget has no node, if that is what spends it. */
   static Optional<Unplaceable> strandedReplacement(Harm.Refused refused) {
     return refused.culprit().filter(Harm.Culprit::replacement).flatMap(Harm.Culprit::unplaceable);
+  }
+
+  static String fix(Harm.Refused refused) {
+    Optional<Unplaceable> stranded = strandedReplacement(refused);
+    if (stranded.isEmpty()) {
+      return kind(refused).fix;
+    }
+    Harm.Culprit culprit = refused.culprit().orElseThrow();
+    return culprit.awaitsSuccessor()
+        ? "give the roll a surge in an earlier apply, or add spare nodes: without one, no new node comes until an old one has gone"
+        : Placements.fix(stranded.get(), culprit.handLabels());
   }
 
   static String line(Harm.Refused refused) {

@@ -104,7 +104,10 @@ final class WorkloadOutage extends DrainRule {
                 message,
                 impacts,
                 Harm.StaysDown::why)
-            .withFix("remove what keeps the new pods from starting, before the apply"));
+            .withFix(
+                impacts.stream().anyMatch(impact -> impact.harm().forLackOfNodes())
+                    ? "give the new pods a node before the apply; pod-unschedulable says what each lacks"
+                    : "repair the pods that are not ready, before the apply"));
   }
 
   private Finding passing(GroupDrain drain, List<Impact<Harm.Outage>> impacts) {

@@ -1,5 +1,7 @@
 package dev.preflight.rehearsal.differential;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.preflight.plan.Value;
 import dev.preflight.rehearsal.lab.App;
 import dev.preflight.rehearsal.lab.Json;
@@ -71,6 +73,16 @@ final class Kubelets {
       }
     }
     return started;
+  }
+
+  /** Until its claim is bound, a pod is Pending for a reason that passes by itself. */
+  void awaitClaims() throws IOException {
+    long deadline = System.nanoTime() + LIMIT.toNanos();
+    while (api.list("v1", "PersistentVolumeClaim", namespace).stream()
+        .anyMatch(claim -> !Api.text(claim, "status.phase").equals("Bound"))) {
+      assertThat(deadline - System.nanoTime()).as("time left for claims to be bound").isPositive();
+      LockSupport.parkNanos(POLL.multipliedBy(4).toNanos());
+    }
   }
 
   /** A restart retries every Pending pod, as the scheduler does by itself every five minutes. */

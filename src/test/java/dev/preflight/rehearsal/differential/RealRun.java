@@ -69,6 +69,8 @@ final class RealRun implements AutoCloseable {
     deploy(lab.apps().subList(1, 3));
     cordon(rest, false);
     deploy(lab.apps().subList(3, lab.apps().size()));
+    kubelets.awaitClaims();
+    kubelets.settle();
     kubelets.settleWithRetry();
     for (App app : lab.apps()) {
       guardAndBreak(app);

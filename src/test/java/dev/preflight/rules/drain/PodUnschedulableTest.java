@@ -1,0 +1,237 @@
+package dev.preflight.rules.drain;
+
+import static dev.preflight.rehearsal.lab.App.deployment;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.model.Draining;
+import dev.preflight.model.Pace;
+import dev.preflight.rehearsal.lab.App;
+import dev.preflight.rehearsal.lab.Change;
+import dev.preflight.rehearsal.lab.Json;
+import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.rehearsal.lab.Pool;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
+import dev.preflight.testing.Checked;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PodUnschedulableTest {
+  private static final String RULE = "pod-unschedulable";
+  private static final Pool OLD = Pool.of("old", 2);
+  private static final Pool OTHER = Pool.of("other", 1);
+
+  private static Lab removing(Change other) {
+    return new Lab(Change.remove(OLD), other);
+  }
+
+  private static Lab removing() {
+    return removing(Change.keep(OTHER));
+  }
+
+  private static App clusterAutoscaler(String node) {
+    return deployment("autoscaler", node).image("example.com/cluster-autoscaler:v1.34.0");
+  }
+
+  private static String nodePool(String requirement, String limits) {
+    return Json.of(
+        """
+        {'apiVersion': 'karpenter.sh/v1', 'kind': 'NodePool', 'metadata': {'name': 'default'},
+         'spec': {%s'template': {'spec': {'requirements': [%s]}}}}
+        """,
+        limits, requirement);
+  }
+
+  @Test
+  void shortageIsGivenInNumbersAndInTheSchedulersWords() {
+    Finding finding =
+        removing()
+            .with(deployment("web", "old-1").cpu(1501), deployment("db", "other-1").cpu(500))
+            .finding(RULE);
+
+    assertThat(finding.severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding.evidence())
+        .containsExactly(
+            "shop/Deployment/web: 1 pod Pending; it requests 1501m of cpu, and the most that a suitable node has free is 1500m"
+                + " (0/1 nodes are available: 1 Insufficient cpu)");
+    assertThat(
+            removing()
+                .with(deployment("web", "old-1").cpu(1500), deployment("db", "other-1").cpu(500))
+                .findings(RULE))
+        .isEmpty();
+  }
+
+  @Test
+  void certainShortageBlocksEvenIfTheOrderPicksItsVictim() {
+    Finding finding =
+        removing()
+            .with(deployment("web", "old-1").cpu(1200), deployment("db", "old-2").cpu(1200))
+            .finding(RULE);
+
+    assertThat(finding.severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding.workloads()).hasSize(2);
+    assertThat(Checked.text(finding)).contains("the order decides which");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'''memory'': ''8300Mi''', WARNING",
+    "'''memory'': ''9Gi''', BLOCKER",
+    "'''nvidia.com/gpu'': 1', BLOCKER",
+    "'''example.com/dongle'': 1', WARNING"
+  })
+  void shortageWithinAnEstimatesErrorOnlyWarns(String requests, Severity severity) {
+    Change smaller =
+        Change.replace(OLD, Pool.of("new", 2).holding(1000, 30), true).withEstimatedSize();
+    Finding finding =
+        new Lab(smaller).with(deployment("web", "old-1").requests(requests)).finding(RULE);
+
+    assertThat(finding.severity()).isEqualTo(severity);
+    assertThat(Checked.text(finding)).contains("estimated from their machine type");
+  }
+
+  @Test
+  void groupAddedOrGrownInTheSameApplyTakesThePods() {
+    App web = deployment("web", "old-1");
+
+    assertThat(removing(Change.add(OTHER)).with(web).findings(RULE)).isEmpty();
+    assertThat(removing(Change.edit(Pool.of("other", 0), OTHER)).with(web).findings(RULE))
+        .isEmpty();
+    assertThat(removing(Change.keep(Pool.of("other", 0))).with(web).finding(RULE).message())
+        .contains("no node is left");
+  }
+
+  @Test
+  void groupsThatGoTogetherAreNoRefugeForEachOther() {
+    Lab lab =
+        removing(Change.remove(OTHER))
+            .with(deployment("web", "old-1"), deployment("db", "other-1"));
+
+    assertThat(lab.named(RULE)).containsExactly("db", "web");
+  }
+
+  @Test
+  void labelsAndTaintsEditedInPlaceCount() {
+    App web = deployment("web", "old-1").selecting("role", "general");
+
+    assertThat(
+            removing(Change.edit(OTHER, OTHER.labelled("role", "general")))
+                .with(web)
+                .findings(RULE))
+        .isEmpty();
+    assertThat(
+            removing(Change.edit(OTHER, OTHER.labelled("role", "general").tainted("gpu", "true")))
+                .with(web)
+                .finding(RULE)
+                .fix())
+        .startsWith("add a toleration for gpu=true:NoSchedule");
+  }
+
+  @Test
+  void reimagedNodeKeepsItsNameAndAReplacedOneDoesNot() {
+    App pinned = deployment("web", "old-1").selecting(Pool.HOSTNAME, "old-1");
+
+    assertThat(
+            new Lab(Change.roll(OLD, 1, 1, Pace.Style.REIMAGE_BATCH, Draining.Budgets.HONOURED))
+                .with(pinned)
+                .findings(RULE))
+        .isEmpty();
+    assertThat(new Lab(Change.roll(OLD)).with(pinned).named(RULE)).containsExactly("web");
+  }
+
+  @Test
+  void podThatWasPendingBeforeIsNotThisAppliesDoing() {
+    App web =
+        deployment("web", "old-1", "old-2", App.NOWHERE)
+            .affinity("podAntiAffinity", "web", Pool.HOSTNAME);
+
+    assertThat(new Lab(Change.roll(OLD)).with(web).findings(RULE)).isEmpty();
+  }
+
+  @Test
+  void antiAffinityReachesTheNamespacesThatItSelects() {
+    String term =
+        "{'labelSelector': {'matchLabels': {'app': 'web'}}, 'topologyKey': 'kubernetes.io/hostname'%s}";
+    Function<String, Lab> guardedBy =
+        scope ->
+            removing()
+                .with(
+                    deployment("web", "old-1"),
+                    deployment("loner", "other-1")
+                        .in("ops")
+                        .spec(
+                            "'affinity': {'podAntiAffinity': {'requiredDuringSchedulingIgnoredDuringExecution': ["
+                                + term.replace("%s", scope)
+                                + "]}}"));
+
+    assertThat(guardedBy.apply("").findings(RULE)).isEmpty();
+    assertThat(guardedBy.apply(", 'namespaces': ['shop']").named(RULE)).containsExactly("web");
+    assertThat(guardedBy.apply(", 'namespaceSelector': {}").named(RULE)).containsExactly("web");
+    assertThat(
+            guardedBy.apply(", 'namespaceSelector': {'matchLabels': {'tier': 'x'}}").findings(RULE))
+        .isEmpty();
+  }
+
+  @Test
+  void clusterAutoscalerWithRoomToGrowMakesItANote() {
+    App web = deployment("web", "old-1", "old-2").cpu(1500);
+    Finding finding =
+        removing(Change.keep(OTHER).growingTo(2))
+            .with(web, clusterAutoscaler("other-1"))
+            .finding(RULE);
+
+    assertThat(finding.severity()).isEqualTo(Severity.NOTE);
+    assertThat(Checked.text(finding)).contains("can grow \"other\" up to 2 nodes");
+  }
+
+  @Test
+  void autoscalerIsNoHelpWhenAbsentAtItsMaximumDownOrOfTheWrongShape() {
+    App web = deployment("web", "old-1", "old-2").cpu(1500);
+    Change growing = Change.keep(OTHER).growingTo(5);
+
+    assertThat(
+            Stream.of(
+                removing(growing).with(web),
+                removing().with(web, clusterAutoscaler("other-1")),
+                removing(growing).with(web, clusterAutoscaler("other-1").unready(0)),
+                removing(growing)
+                    .with(deployment("web", "old-1").cpu(2001), clusterAutoscaler("other-1"))))
+        .allSatisfy(lab -> assertThat(lab.finding(RULE).severity()).isEqualTo(Severity.BLOCKER));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "['amd64', 'arm64'] | \"\"                       | NOTE",
+        "['amd64']          | \"\"                       | BLOCKER",
+        "['arm64']          | 'limits': {'cpu': '1'}, | BLOCKER"
+      })
+  void nodePoolHelpsWithinItsRequirementsAndLimits(
+      String architectures, String limits, Severity severity) {
+    Lab lab =
+        removing()
+            .withObject(
+                nodePool(
+                    "{'key': 'kubernetes.io/arch', 'operator': 'In', 'values': "
+                        + architectures
+                        + "}",
+                    limits))
+            .with(deployment("web", "old-1").cpu(1500).selecting("kubernetes.io/arch", "arm64"));
+
+    assertThat(lab.finding(RULE).severity()).isEqualTo(severity);
+  }
+
+  @Test
+  void karpentersNodesShowItsPoolWhenTheListingHasNone() {
+    Lab lab =
+        removing(Change.keep(OTHER.labelled("karpenter.sh/nodepool", "default")))
+            .with(deployment("web", "old-1", "old-2").cpu(1500));
+
+    assertThat(lab.finding(RULE).severity()).isEqualTo(Severity.NOTE);
+  }
+}
