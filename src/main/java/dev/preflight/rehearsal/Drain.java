@@ -11,7 +11,6 @@ import dev.preflight.rehearsal.scheduling.Unplaceable;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -62,9 +61,7 @@ final class Drain {
   }
 
   void perform(Random chance) {
-    if (variant.number() > 0) {
-      Collections.shuffle(remaining, chance);
-    }
+    variant.arrange(remaining, target -> target.pod().workload(), chance);
     while (!remaining.isEmpty()) {
       int before = remaining.size();
       remaining.forEach(this::evict);

@@ -33,6 +33,9 @@ public record Rehearsal(
   private static final int MOST_RUNS = 24;
   private static final int FEWEST_RUNS = 2;
 
+  /** When the first run met no trouble. */
+  private static final int MOST_QUIET_RUNS = 8;
+
   /** The work that all runs may take together, where copying a pod is 1 and moving it is 10. */
   private static final int WORK_ALLOWED = 40_000;
 
@@ -70,6 +73,10 @@ public record Rehearsal(
   }
 
   /** The workloads that a group's operation can leave with nowhere to run; empty if not played. */
+  public Optional<List<WorkloadId>> homeless(NodeGroup group) {
+    return homeless(group, why -> true);
+  }
+
   public Optional<List<WorkloadId>> homeless(NodeGroup group, Predicate<Unplaceable> because) {
     return runs == 0 || Gaps.isUnseen(group)
         ? Optional.empty()
@@ -121,7 +128,10 @@ public record Rehearsal(
                     impact ->
                         impact.harm() instanceof Harm.Refused
                             || impact.harm() instanceof Harm.Outage);
-    return (int) Math.max(affordable, orderMayMatter ? FEWEST_RUNS : 1);
+    return (int)
+        (orderMayMatter
+            ? Math.max(affordable, FEWEST_RUNS)
+            : Math.max(1, Math.min(affordable, MOST_QUIET_RUNS)));
   }
 
   private static boolean maySurgeFurther(NodeGroup group) {

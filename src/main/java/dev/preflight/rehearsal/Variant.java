@@ -1,10 +1,15 @@
 package dev.preflight.rehearsal;
 
+import dev.preflight.rehearsal.world.Workload;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 
 /**
  * One way that chance may go: the order of the nodes, of the pods on them, and the tie-breaks.
@@ -27,6 +32,19 @@ record Variant(int number, boolean keepsSurge) {
       Collections.reverse(order);
     }
     return order;
+  }
+
+  /** Orders evictions: at random, or a workload at a time, as a drain that goes by name does. */
+  <T> void arrange(List<T> pods, Function<T, Workload> workloadOf, Random chance) {
+    if (number == 0) {
+      return;
+    }
+    Collections.shuffle(pods, chance);
+    if (number % 3 != 1) {
+      Map<Workload, Integer> turns = new HashMap<>();
+      pods.forEach(pod -> turns.computeIfAbsent(workloadOf.apply(pod), unused -> chance.nextInt()));
+      pods.sort(Comparator.comparing(pod -> turns.getOrDefault(workloadOf.apply(pod), 0)));
+    }
   }
 
   Random chance() {

@@ -33,9 +33,7 @@ public final class DrainRules {
 
   /** The workloads that a group's operation leaves with nowhere to run; empty without its state. */
   public static Optional<List<WorkloadId>> homeless(Scene scene, NodeGroup group) {
-    return Rehearsals.of(scene)
-        .holding(group)
-        .flatMap(rehearsal -> rehearsal.homeless(group, why -> true));
+    return Rehearsals.of(scene).holding(group).flatMap(rehearsal -> rehearsal.homeless(group));
   }
 
   /** Of those, the ones that no node suits, as against those that only find the nodes full. */

@@ -1,0 +1,32 @@
+package dev.preflight.rehearsal;
+
+import static dev.preflight.rehearsal.lab.App.deployment;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rehearsal.lab.Change;
+import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.rehearsal.lab.Pool;
+import java.util.Collections;
+import org.junit.jupiter.api.Test;
+
+/** Clusters on which the real control plane once did what the rehearsal had not foreseen. */
+class DisagreementsTest {
+
+  /** Seed 28. Evictions in a wholly random order hardly ever leave one workload to the last. */
+  @Test
+  void largePodsEvictedLastCanAllBeLeftOut() {
+    Pool old = Pool.of("old", 3).holding(4000, 30);
+    Lab lab =
+        new Lab(Change.replace(old, Pool.of("new", 3).holding(800, 30), true))
+            .with(
+                deployment("small", "old-1", "old-2", "old-3").cpu(250),
+                deployment("large", Collections.nCopies(12, "old-1").toArray(String[]::new))
+                    .cpu(600));
+
+    assertThat(Rehearsal.of(lab.cluster()).impacts())
+        .anyMatch(
+            impact ->
+                impact.harm() instanceof Harm.StaysDown
+                    && impact.workload().name().equals("large"));
+  }
+}
