@@ -3,6 +3,7 @@ package dev.preflight.live.aws;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.live.Fact;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,17 @@ class AwsFactsTest {
 
     assertThat(replayed.answers()).isEqualTo(facts.answers());
     assertThat(replayed.failures()).containsExactly("eks:ListAddons was denied");
+  }
+
+  /** The file has every topic as the first release stores it. Snapshots are kept, so it stays. */
+  @Test
+  void theStoredFormatDoesNotDrift() {
+    JsonMapper json = JsonMapper.shared();
+    Path stored = Path.of("src/test/resources/aws/stored-facts-v1.json");
+
+    String rewritten = json.writeValueAsString(json.readValue(stored, AwsFacts.class));
+
+    assertThat(json.readTree(rewritten)).isEqualTo(json.readTree(stored));
   }
 
   @ParameterizedTest

@@ -8,10 +8,12 @@ import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
 import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
+import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 
 /** Finds the user's credentials and default region in the AWS CLI's order. */
 final class Credentials {
+  private static final String GLOBAL = "aws-global";
+
   private Credentials() {}
 
   /** One source is picked, not a chain, so that its own error ("token expired") is what shows. */
@@ -20,6 +22,9 @@ final class Credentials {
       // Profiles and the region chain reach for the metadata address too; only this stops them all.
       System.setProperty(SdkSystemSetting.AWS_EC2_METADATA_DISABLED.property(), "true");
     }
+    // Without a region, the SDK's own sign-in client ignores AWS_ENDPOINT_URL.
+    System.setProperty(
+        SdkSystemSetting.AWS_REGION.property(), defaultRegion(options).orElse(GLOBAL));
     if (options.profile().isPresent()) {
       return ProfileCredentialsProvider.create(options.profile().get());
     }
@@ -37,19 +42,20 @@ final class Credentials {
   static Optional<String> defaultRegion(AwsOptions options) {
     return options
         .region()
-        .or(() -> configuredRegion(options))
-        .or(() -> Optional.ofNullable(System.getenv("AWS_DEFAULT_REGION")));
+        .or(() -> variable("AWS_REGION"))
+        .or(() -> variable("AWS_DEFAULT_REGION"))
+        .or(() -> profileRegion(options));
   }
 
-  private static Optional<String> configuredRegion(AwsOptions options) {
+  private static Optional<String> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isBlank());
+  }
+
+  private static Optional<String> profileRegion(AwsOptions options) {
     try {
       return Optional.of(
-          DefaultAwsRegionProviderChain.builder()
-              .profileName(options.profile().orElse(null))
-              .build()
-              .getRegion()
-              .id());
-    } catch (SdkClientException noRegion) {
+          new AwsProfileRegionProvider(null, options.profile().orElse(null)).getRegion().id());
+    } catch (SdkClientException | IllegalArgumentException noneOrUnreadable) {
       return Optional.empty();
     }
   }

@@ -49,6 +49,9 @@ final class Session implements AutoCloseable {
     this.http =
         UrlConnectionHttpClient.builder()
             .connectionTimeout(patience.attempt().dividedBy(3))
+            // Left alone, this client reads HTTP_PROXY and never HTTPS_PROXY.
+            .proxyConfiguration(
+                proxy -> proxy.scheme("https").useEnvironmentVariablesValues(endpoint.isEmpty()))
             .socketTimeout(patience.attempt())
             .build();
   }

@@ -47,6 +47,14 @@ public final class AmazonLinux2 {
     return requests;
   }
 
+  /** Groups on it now whose next AMI type is not known until apply. */
+  public static List<Resource> undecidedGroups(ClusterChange change) {
+    return change.eks().parts("aws_eks_node_group").stream()
+        .filter(group -> group.before().get("ami_type").text().orElse("").startsWith("AL2_"))
+        .filter(group -> group.after().get("ami_type").isUnknown())
+        .toList();
+  }
+
   /** SSM lookups put off until apply, and launch templates that leave the lookup to EC2. */
   public static List<Request> byParameters(Plan plan) {
     List<Request> requests = new ArrayList<>();

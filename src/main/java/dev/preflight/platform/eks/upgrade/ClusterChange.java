@@ -45,6 +45,11 @@ public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
     return model.controlPlane().after();
   }
 
+  /** Whether the plan updates the cluster to a version that it does not tell. */
+  public boolean targetIsUnknown() {
+    return !isNew() && eks.resource().isPresent() && target().isEmpty();
+  }
+
   public boolean rises() {
     return model.controlPlane().rises();
   }

@@ -24,6 +24,10 @@ public record Karpenter(String version, Optional<Resource> release, List<Workloa
   private static final Pattern NUMBERS = Pattern.compile("v?(\\d{1,4}(?:\\.\\d{1,4}){1,2})");
   private static final Pattern IMAGE = Pattern.compile("karpenter/controller:([^@]+)");
 
+  private static final class Table {
+    static final List<List<String>> ROWS = Bundled.table("karpenter.tsv");
+  }
+
   /** The plan's Helm releases of it. */
   public static List<Karpenter> planned(Plan plan) {
     return plan.ofType("helm_release").stream()
@@ -69,7 +73,7 @@ public record Karpenter(String version, Optional<Resource> release, List<Workloa
 
   /** The oldest release for a minor. One newer than the table needs at least its last row. */
   public static Optional<String> minimumFor(KubeVersion kubernetes) {
-    return Bundled.table("karpenter.tsv").stream()
+    return Table.ROWS.stream()
         .filter(row -> !KubeVersion.parse(row.get(0)).orElseThrow().isAbove(kubernetes))
         .reduce((earlier, later) -> later)
         .map(row -> row.get(1));

@@ -49,6 +49,16 @@ public record PlannedObject(Resource resource, String apiVersion, String kind, S
         .toList();
   }
 
+  /** Manifests whose API version is not known until apply. */
+  public static List<Resource> undecidedIn(Plan plan) {
+    return plan.ofType("kubernetes_manifest", "kubectl_manifest").stream()
+        .filter(
+            raw ->
+                raw.after().path("manifest.apiVersion").isUnknown()
+                    || raw.after().get("api_version").isUnknown())
+        .toList();
+  }
+
   private static PlannedObject read(Resource raw, String version, String kind, String attribute) {
     return new PlannedObject(
         raw,

@@ -49,7 +49,8 @@ final class AddonIncompatible implements Rule {
     AddonVersions versions = new AddonVersions(this, scene.plan());
     AddonTakeover takeover = new AddonTakeover(this, scene.plan());
     KarpenterFit karpenter = new KarpenterFit(this, scene);
-    return Changes.check(
+    return Changes.checkTarget(
+        this,
         scene,
         change -> {
           List<Outcome> outcomes = new ArrayList<>(proxy.check(change));

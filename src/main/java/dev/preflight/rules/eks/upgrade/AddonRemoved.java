@@ -47,8 +47,8 @@ final class AddonRemoved implements Rule {
                     Cause.summary(Cause.ofDestruction(addon.resource())),
                     "preserve is not true in the state, so EKS deletes its pods")
                 .withFix(
-                    "To keep it running, apply preserve = true first. If only its address changed,"
-                        + " add a moved block."));
+                    "apply preserve = true first to keep it running or, if only its address changed,"
+                        + " add a moved block"));
       }
     }
     return outcomes;

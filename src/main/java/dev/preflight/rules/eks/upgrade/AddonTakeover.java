@@ -118,7 +118,7 @@ final class AddonTakeover {
                                 .formatted(addon.name(), change.quotedName()))
                         .withEvidence("installed: " + found.version() + ", " + found.status())
                         .withFix(
-                            "Import it, with the id %s:%s."
+                            "import it, with the id %s:%s"
                                 .formatted(change.eks().name(), addon.name()))))
         .orElseGet(() -> Changes.gap(rule, "add-on versions", live));
   }
@@ -145,7 +145,7 @@ final class AddonTakeover {
             .withEvidence(
                 others.isEmpty() ? List.of() : List.of("written by " + Phrases.list(others)))
             .withFix(
-                "Put your own settings in configuration_values, then set %s = \"OVERWRITE\"."
+                "put your own settings in configuration_values, then set %s = \"OVERWRITE\""
                     .formatted(addon.conflictSetting().path()))
             .at(addon.conflictSetting()));
   }
@@ -181,7 +181,7 @@ final class AddonTakeover {
                     .formatted(Phrases.count(lost.size(), "variable")))
             .withWorkloads(List.of(running.id()))
             .withEvidence(lost.stream().map(it -> it + " is not in configuration_values").toList())
-            .withFix("Put them under env in configuration_values.")
+            .withFix("put them under env in configuration_values")
             .at(addon.configurationSetting()));
   }
 

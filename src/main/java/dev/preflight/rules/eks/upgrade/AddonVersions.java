@@ -132,14 +132,14 @@ final class AddonVersions {
 
   private static String fix(String name, KubeVersion target, List<Eks.AddonVersion> offered) {
     if (offered.isEmpty()) {
-      return "Check the add-on's name, or wait until it supports " + target + ".";
+      return "check the add-on's name, or wait until it supports " + target;
     }
     return offered.stream()
         .filter(Eks.AddonVersion::isDefault)
         .findFirst()
-        .map(one -> "Move %s to %s, the default for %s.".formatted(name, one.version(), target))
+        .map(one -> "move %s to %s, the default for %s".formatted(name, one.version(), target))
         .orElse(
-            "Pick one from: aws eks describe-addon-versions --addon-name %s --kubernetes-version %s"
+            "pick one from: aws eks describe-addon-versions --addon-name %s --kubernetes-version %s"
                 .formatted(name, target));
   }
 }

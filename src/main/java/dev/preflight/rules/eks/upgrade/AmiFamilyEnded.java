@@ -3,9 +3,11 @@ package dev.preflight.rules.eks.upgrade;
 import dev.preflight.live.Fact;
 import dev.preflight.live.kube.CustomResources;
 import dev.preflight.model.Phrases;
+import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.upgrade.AmazonLinux2;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
@@ -25,12 +27,12 @@ final class AmiFamilyEnded implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    List<Outcome> outcomes = new ArrayList<>(Changes.check(scene, this::check));
+    List<Outcome> outcomes = new ArrayList<>(Changes.checkTarget(this, scene, this::check));
     for (AmazonLinux2.Request request : AmazonLinux2.byParameters(scene.plan())) {
       if (request.version().isAbove(AmazonLinux2.LAST)) {
         outcomes.add(
             blocker(request, "There is no SSM parameter under %s, so no image for %s is found.")
-                .withFix("Use " + request.successor() + ", with user data for nodeadm."));
+                .withFix("use " + request.successor() + ", with user data for nodeadm"));
       }
     }
     return outcomes;
@@ -44,10 +46,16 @@ final class AmiFamilyEnded implements Rule {
             blocker(request, "EKS has no %s image for %s, so this node group fails to get there.")
                 .withRelated(change.cause())
                 .withFix(
-                    "Move to "
+                    "move to "
                         + request.successor()
-                        + " first. A new ami_type replaces the group, so add a second group and"
-                        + " drain this one into it."));
+                        + " first; a new ami_type replaces the group, so add a second group and"
+                        + " drain this one into it"));
+      }
+    }
+    if (change.target().filter(target -> target.isAbove(AmazonLinux2.LAST)).isPresent()) {
+      for (Resource group : AmazonLinux2.undecidedGroups(change)) {
+        outcomes.add(
+            new NotChecked(id(), "the ami_type of " + group + " is not known until apply"));
       }
     }
     if (change.reaches(AmazonLinux2.LAST.plus(1))) {
@@ -85,7 +93,7 @@ final class AmiFamilyEnded implements Rule {
                 "Karpenter will find no image for EC2NodeClass %s on %s, and can start no node from it."
                     .formatted(Phrases.list(names), change.target().orElseThrow()))
             .withEvidence("it selects Amazon Linux 2 for the control plane's version", LAST_IMAGE)
-            .withFix("Change its alias to al2023 or bottlerocket before the upgrade.")
+            .withFix("change its alias to al2023 or bottlerocket before the upgrade")
             .at(change.versionSetting()));
   }
 }

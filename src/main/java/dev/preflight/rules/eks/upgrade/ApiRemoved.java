@@ -7,6 +7,8 @@ import dev.preflight.live.kube.ApiUses;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.model.Cluster;
+import dev.preflight.model.Phrases;
+import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.PlannedObject;
@@ -48,7 +50,8 @@ final class ApiRemoved implements Rule {
           .ifPresent(api -> outcomes.addAll(checkPlanned(object, api, scene)));
     }
     outcomes.addAll(
-        Changes.check(scene, change -> change.rises() ? checkInUse(change, scene) : List.of()));
+        Changes.checkTarget(
+            this, scene, change -> change.rises() ? checkInUse(change, scene) : List.of()));
     return outcomes;
   }
 
@@ -102,7 +105,7 @@ final class ApiRemoved implements Rule {
         .withRelated(change.cause())
         .withEvidence(
             "cluster %s ends on %s".formatted(change.quotedName(), change.target().orElseThrow()))
-        .withFix("Move it to " + api.successor() + ", before any upgrade.")
+        .withFix("move it to " + api.successor() + ", before any upgrade")
         .at(object.setting());
   }
 
@@ -124,11 +127,18 @@ final class ApiRemoved implements Rule {
                               ? "something still calls it"
                               : "the cluster shows signs of its use"))
               .withEvidence(users.signs())
-              .withFix("Move what uses it to " + successor + " before the upgrade.")
+              .withFix("move what uses it to " + successor + " before the upgrade")
               .at(change.versionSetting()));
     }
     if (RemovedApi.all().stream().anyMatch(api -> change.reaches(api.removedIn()))) {
       outcomes.addAll(gaps(change));
+      List<Resource> undecided = PlannedObject.undecidedIn(scene.plan());
+      if (!undecided.isEmpty()) {
+        outcomes.add(
+            new NotChecked(
+                id(),
+                "the API version of " + Phrases.list(undecided) + " is not known until apply"));
+      }
     }
     return outcomes;
   }

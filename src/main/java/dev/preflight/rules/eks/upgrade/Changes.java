@@ -30,6 +30,22 @@ record Changes(List<ClusterChange> all) {
     return in(scene).stream().flatMap(change -> check.apply(change).stream()).distinct().toList();
   }
 
+  /** The same, for a rule that turns on the control plane's planned version. */
+  static List<Outcome> checkTarget(
+      Rule rule, Scene scene, Function<ClusterChange, List<Outcome>> check) {
+    return check(
+        scene,
+        change ->
+            change.targetIsUnknown()
+                ? List.of(
+                    new NotChecked(
+                        rule.id(),
+                        "the version of cluster "
+                            + change.quotedName()
+                            + " is not known until apply"))
+                : check.apply(change));
+  }
+
   /** Nothing if the fact could be read. */
   static List<Outcome> gap(Rule rule, String what, Fact<?> fact) {
     return fact.whyUnavailable()

@@ -118,7 +118,7 @@ final class HealthReports {
                 address,
                 "EKS reports %s as %s, before this apply begins.".formatted(subject, state))
             .withEvidence(issues.stream().map(HealthReports::line).toList())
-            .withFix(issues.isEmpty() ? "Wait until it is ACTIVE." : "Clear the issues first."));
+            .withFix(issues.isEmpty() ? "wait until it is ACTIVE" : "clear the issues first"));
   }
 
   private static String line(Eks.HealthIssue issue) {

@@ -76,7 +76,7 @@ final class KarpenterFit {
             .withRelated(change.cause())
             .withWorkloads(karpenter.workloads())
             .withEvidence("%s needs Karpenter %s or later".formatted(target, minimum))
-            .withFix("Upgrade Karpenter to " + minimum + " or later first.")
+            .withFix("upgrade Karpenter to " + minimum + " or later first")
             .at(setting));
   }
 }

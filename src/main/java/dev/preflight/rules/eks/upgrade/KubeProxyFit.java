@@ -122,8 +122,8 @@ final class KubeProxyFit {
                     .formatted(target, target.plus(-target.allowedNodeLag()), target))
             .withFix(
                 lag > 0 && change.rises()
-                    ? "Move kube-proxy to " + change.from().orElseThrow() + " before this upgrade."
-                    : "Use a kube-proxy of " + target + ".")
+                    ? "move kube-proxy to " + change.from().orElseThrow() + " before this upgrade"
+                    : "use a kube-proxy of " + target)
             .at(setting));
   }
 
@@ -143,7 +143,7 @@ final class KubeProxyFit {
             .withRelated(change.cause())
             .withEvidence("the add-on neither refers to the cluster's resource nor depends on it")
             .withFix(
-                "Take cluster_name from the cluster's resource, so that Terraform waits for it.")
+                "take cluster_name from the cluster's resource, so that Terraform waits for it")
             .at(Setting.of(addon.resource(), "cluster_name")));
   }
 
@@ -160,7 +160,7 @@ final class KubeProxyFit {
                 "kube-proxy moves to %s in IPVS mode, which is %s."
                     .formatted(proxy, off ? "due to be off by default by then" : "deprecated"))
             .withEvidence("deprecated in 1.35; Kubernetes plans to turn it off in 1.40")
-            .withFix("Change the mode to nftables or iptables, in an apply of its own.")
+            .withFix("change the mode to nftables or iptables, in an apply of its own")
             .at(addon.configurationSetting()));
   }
 

@@ -50,7 +50,7 @@ final class LaunchTemplatePending implements Rule {
                 .formatted(backlog.running(), backlog.reached()))
         .withEvidence(differences.known().orElse(List.of()))
         .withFix(
-            "Review them: aws ec2 describe-launch-template-versions --launch-template-id %s --versions %s %s"
+            "review them: aws ec2 describe-launch-template-versions --launch-template-id %s --versions %s %s"
                 .formatted(backlog.templateId(), backlog.running(), backlog.reached()));
   }
 }

@@ -25,8 +25,8 @@ import java.util.Optional;
 final class OidcIssuerConflict implements Rule {
   private static final KubeVersion FIRST = new KubeVersion(1, 30);
   private static final String FIX =
-      "Remove this identity provider config, in an apply of its own before any upgrade. Keep the IAM"
-          + " OIDC provider: IRSA depends on it, and it plays no part in this.";
+      "remove this identity provider config, in an apply of its own before any upgrade; keep the IAM"
+          + " OIDC provider, which IRSA depends on and which plays no part in this";
 
   @Override
   public String id() {
@@ -49,7 +49,7 @@ final class OidcIssuerConflict implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    return Changes.check(scene, change -> check(change, scene.plan()));
+    return Changes.checkTarget(this, scene, change -> check(change, scene.plan()));
   }
 
   private List<Outcome> check(ClusterChange change, Plan plan) {

@@ -46,7 +46,8 @@ final class UpgradeInsight implements Rule {
   @Override
   public List<Outcome> check(Scene scene) {
     HealthReports health = new HealthReports(this, WHAT);
-    return Changes.check(
+    return Changes.checkTarget(
+        this,
         scene,
         change -> {
           List<Outcome> outcomes = new ArrayList<>(health.check(change));
@@ -100,6 +101,9 @@ final class UpgradeInsight implements Rule {
     if (!insight.resources().isEmpty()) {
       evidence.add("about " + Phrases.list(insight.resources()));
     }
+    if (!insight.recommendation().isEmpty()) {
+      evidence.add("EKS recommends: " + insight.recommendation());
+    }
     insight.refreshed().ifPresent(at -> evidence.add(age(at, today)));
     return Finding.of(
             this,
@@ -112,10 +116,8 @@ final class UpgradeInsight implements Rule {
                     change.target().orElseThrow()))
         .withEvidence(evidence)
         .withFix(
-            (insight.recommendation()
-                    + " If that is done, refresh it: aws eks start-insights-refresh --cluster-name "
-                    + change.eks().name())
-                .strip())
+            "clear the cause, then run: aws eks start-insights-refresh --cluster-name "
+                + change.eks().name())
         .at(change.versionSetting());
   }
 

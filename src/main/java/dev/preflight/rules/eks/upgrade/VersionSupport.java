@@ -33,8 +33,8 @@ final class VersionSupport implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    return Changes.check(
-        scene, change -> choosesVersion(change) ? check(change, scene) : List.of());
+    return Changes.checkTarget(
+        this, scene, change -> choosesVersion(change) ? check(change, scene) : List.of());
   }
 
   private static boolean choosesVersion(ClusterChange change) {
@@ -51,8 +51,8 @@ final class VersionSupport implements Rule {
     String fix =
         calendar
             .oldestStandard(today)
-            .map(version -> "Go on to " + version + " or later, one minor an apply.")
-            .orElse("Go on to a version in standard support, one minor an apply.");
+            .map(version -> "go on to " + version + " or later, one minor an apply")
+            .orElse("go on to a version in standard support, one minor an apply");
     return calendar
         .release(change.target().orElseThrow(), change)
         .filter(release -> !today.isBefore(release.standardEnds()))

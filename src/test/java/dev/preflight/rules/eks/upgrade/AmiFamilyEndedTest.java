@@ -42,6 +42,15 @@ class AmiFamilyEndedTest {
   }
 
   @Test
+  void anUnknownAmiTypeIsNotAPass() {
+    Case plan = Case.of("eks/j-al2-to-1-33");
+    plan.change(LEGACY).withObjectProperty("after").remove("ami_type");
+    plan.change(LEGACY).withObjectProperty("after_unknown").put("ami_type", true);
+
+    assertThat(check(plan).notChecked()).anyMatch(gap -> gap.reason().contains(LEGACY));
+  }
+
+  @Test
   void aDeferredLookupOfAnAl2ImageFails() {
     String name = "{\"name\": \"/aws/service/eks/optimized-ami/1.33/%s/recommended/image_id\"}";
     Case plan =

@@ -3,8 +3,13 @@ package dev.preflight.rules.eks.upgrade;
 import static dev.preflight.rules.eks.upgrade.Archive.going;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.live.Fact;
+import dev.preflight.live.Facts;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
+import dev.preflight.live.kube.ApiUse;
+import dev.preflight.live.kube.ApiUses;
+import dev.preflight.live.kube.ClusterState;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
@@ -126,6 +131,63 @@ class ApiRemovedTest {
                 .findings())
         .isEmpty();
     assertThat(check(writtenBy(going("1.32", "1.33"), "argocd")).findings()).isEmpty();
+  }
+
+  @Test
+  void theMetricAndHelmReleasesAreSignsOfOneFinding() {
+    String api = "flowcontrol.apiserver.k8s.io/v1beta3";
+    var metric = new ApiUse(api, "flowschemas", "", ApiUse.Source.METRIC, "", Optional.of("1.32"));
+    var helm =
+        new ApiUse(
+            api, "FlowSchema", "batch", ApiUse.Source.HELM_RELEASE, "ops/tuner", Optional.empty());
+    ApiUses uses =
+        new ApiUses(Fact.of(List.of()), Fact.of(List.of(metric)), Fact.of(List.of(helm)));
+    Case plan =
+        writtenBy(going("1.31", "1.32"), "argocd")
+            .withFacts(
+                facts -> Facts.none("").withClusters(List.of(with(facts.clusters().get(0), uses))));
+
+    assertThat(Checked.text(check(plan).only(RULE))).contains("has had requests", "ops/tuner");
+    assertThat(check(plan).notChecked()).isEmpty();
+  }
+
+  private static ClusterState with(ClusterState state, ApiUses uses) {
+    return new ClusterState(
+        state.origin(),
+        state.identity(),
+        state.nodes(),
+        state.pods(),
+        state.controllers(),
+        state.budgets(),
+        state.volumeClaims(),
+        state.volumes(),
+        state.serviceAccounts(),
+        state.namespaces(),
+        state.priorityClasses(),
+        state.services(),
+        state.webhooks(),
+        state.configMaps(),
+        state.customResources(),
+        uses,
+        state.assumptions());
+  }
+
+  @Test
+  void anUnknownTargetIsNotAPass() {
+    Case plan = going("1.30", "1.31");
+    plan.change(Archive.CLUSTER).withObjectProperty("after").remove("version");
+    plan.change(Archive.CLUSTER).withObjectProperty("after_unknown").put("version", true);
+
+    assertThat(check(plan).unchecked()).containsExactly(RULE);
+  }
+
+  @Test
+  void anUnknownManifestIsNotAPass() {
+    String address = "kubernetes_manifest.late";
+    Case plan = going("1.31", "1.32").add(address, "null", "{}", "create");
+    plan.change(address).putObject("after_unknown").put("manifest", true);
+
+    assertThat(check(plan).notChecked()).anyMatch(gap -> gap.reason().contains(address));
   }
 
   @Test

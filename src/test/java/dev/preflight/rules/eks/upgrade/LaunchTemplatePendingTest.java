@@ -2,6 +2,7 @@ package dev.preflight.rules.eks.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.live.Fact;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Ec2;
 import dev.preflight.rules.Finding;
@@ -43,6 +44,36 @@ class LaunchTemplatePendingTest {
 
     assertThat(finding.message()).contains("version 1 to 3");
     assertThat(finding.evidence()).containsExactly("image ami-1 → ami-3", "user data differs");
+  }
+
+  @Test
+  void anAutoScalingGroupIsJudgedByWhatItsInstancesRun() {
+    String group =
+        """
+        {"name": "workers", "min_size": 1, "max_size": 2, "desired_capacity": 1,
+         "instance_refresh": [{"strategy": "Rolling"}], "launch_template": [{"id": "lt-1", "version": "%d"}],
+         "tag": [{"key": "kubernetes.io/cluster/archive", "value": "owned"}]}
+        """;
+    String template = "{\"id\": \"lt-1\", \"latest_version\": %d}";
+    Case plan =
+        Archive.going("1.32", "1.32")
+            .add("aws_autoscaling_group.workers", group.formatted(4), group.formatted(5), "update")
+            .add(
+                "aws_launch_template.workers",
+                template.formatted(4),
+                template.formatted(5),
+                "update");
+    assertThat(plan.check(new LaunchTemplatePending()).findings()).isEmpty();
+
+    var old =
+        new Ec2.ScalingInstance(
+            "i-1", "eu-west-1a", "m5.large", Optional.of("lt-1"), Optional.of("2"));
+    var live = new Ec2.ScalingGroup("workers", 1, 1, 2, List.of(), List.of(old));
+    Archive.with(
+        plan, Archive.aws().put(AwsTopic.SCALING_GROUP, Archive.SCOPE, "workers", Fact.of(live)));
+
+    assertThat(plan.check(new LaunchTemplatePending()).only("launch-template-pending").message())
+        .contains("version 2 to 4");
   }
 
   @Test

@@ -30,7 +30,7 @@ class OidcIssuerConflictTest {
 
     assertThat(finding.address().text()).isEqualTo(CONFIG);
     assertThat(finding.related()).containsExactly(new Address(CLUSTER));
-    assertThat(finding.fix()).contains("Keep the IAM OIDC provider");
+    assertThat(finding.fix()).contains("keep the IAM OIDC provider");
   }
 
   @Test
