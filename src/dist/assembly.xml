@@ -41,6 +41,17 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
+    <!-- The launcher checks these to learn which classes to archive. -->
+    <fileSet>
+      <directory>fixtures</directory>
+      <outputDirectory>lib/samples</outputDirectory>
+      <includes>
+        <include>eks/a-upgrade-thumbprint-churn/plan.json</include>
+        <include>aks/double-memory/plan.json</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
   </fileSets>
 
   <dependencySets>

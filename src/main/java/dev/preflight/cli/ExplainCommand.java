@@ -1,5 +1,6 @@
 package dev.preflight.cli;
 
+import dev.preflight.io.Spelling;
 import dev.preflight.io.InputException;
 import dev.preflight.rules.RulePage;
 import dev.preflight.rules.catalogue.Catalogue;
@@ -44,13 +45,7 @@ final class ExplainCommand implements Runnable {
   public void run() {
     List<String> ids = Catalogue.ids();
     if (!ids.contains(id)) {
-      String nearest =
-          Collections.min(
-              ids,
-              Comparator.comparing(
-                  known -> LevenshteinDistance.getDefaultInstance().apply(id, known)));
-      throw new InputException(
-          "there is no rule " + id + "; did you mean " + nearest + "? See: preflight rules");
+throw new InputException(Spelling.unknown("rule", id, ids) + " See: preflight rules");
     }
     streams.print(RulePage.of(id).markdown());
   }

@@ -1,5 +1,6 @@
 package dev.preflight.cli;
 
+import java.nio.file.Files;
 import dev.preflight.io.InputException;
 import dev.preflight.live.read.LiveOptions;
 import java.nio.file.Path;
@@ -61,7 +62,10 @@ final class InputOptions {
       description = "Default: .preflight.yaml in the Terraform root.")
   @Nullable Path config;
 
-  void validate() {
+  void validate(Streams streams) {
+    if (source != null && !Files.isDirectory(source)) {
+      streams.say("preflight: --source " + source + " is not a folder, so findings have no file and line");
+    }
     if (live && (offline || !states.isEmpty())) {
       throw new InputException(
           "--live cannot be combined with "

@@ -33,7 +33,7 @@ final class Run {
   private final Facts facts;
 
   Run(List<Path> files, InputOptions options, Streams streams) {
-    options.validate();
+    options.validate(streams);
     this.options = options;
     this.streams = streams;
     Optional<Path> source = Optional.ofNullable(options.source);

@@ -48,7 +48,7 @@ class CliTest {
         WARNS + " --offline --format pdf | --format",
         WARNS + " --offline --output report.html | F=FILE",
         WARNS + " --offline --output json=" + WARNS + " | is an input",
-        "explain pdb-mising | did you mean pdb-missing",
+        "explain pdb-mising | did you mean \"pdb-missing\"",
         "snapshot " + WARNS + " | --out",
         "runbook " + WARNS + " --offline --format sarif | markdown"
       })
