@@ -1,14 +1,11 @@
 package dev.preflight.cli;
 
-import dev.preflight.io.Spelling;
 import dev.preflight.io.InputException;
+import dev.preflight.io.Spelling;
 import dev.preflight.rules.RulePage;
 import dev.preflight.rules.catalogue.Catalogue;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -45,7 +42,7 @@ final class ExplainCommand implements Runnable {
   public void run() {
     List<String> ids = Catalogue.ids();
     if (!ids.contains(id)) {
-throw new InputException(Spelling.unknown("rule", id, ids) + " See: preflight rules");
+      throw new InputException(Spelling.unknown("rule", id, ids) + " See: preflight rules");
     }
     streams.print(RulePage.of(id).markdown());
   }

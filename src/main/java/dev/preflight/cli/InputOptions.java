@@ -1,8 +1,8 @@
 package dev.preflight.cli;
 
-import java.nio.file.Files;
 import dev.preflight.io.InputException;
 import dev.preflight.live.read.LiveOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,8 @@ final class InputOptions {
 
   void validate(Streams streams) {
     if (source != null && !Files.isDirectory(source)) {
-      streams.say("preflight: --source " + source + " is not a folder, so findings have no file and line");
+      streams.say(
+          "preflight: --source " + source + " is not a folder, so findings have no file and line");
     }
     if (live && (offline || !states.isEmpty())) {
       throw new InputException(

@@ -10,7 +10,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    // Picocli would load these modules for option types that we do not have: a fifth of a short run.
+    // Picocli would load these modules for option types that we do not have: a fifth of a short
+    // run.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     System.setProperty("picocli.disable.closures", "true");
     Streams streams =

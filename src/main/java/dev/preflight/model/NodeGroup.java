@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param operation untouched when a refusal comes before any node is
  * @param liveNodes its nodes in the cluster's state; none without state
  * @param pin what holds it on its present version; empty if it moves, or is outside this plan
+ * @param undecided attributes that may bring a refusal, and are not known until apply
  */
 public record NodeGroup(
     Address address,
@@ -23,7 +24,20 @@ public record NodeGroup(
     Operation operation,
     List<Node> liveNodes,
     Optional<Pin> pin,
-    List<Refusal> refusals) {
+    List<Refusal> refusals,
+    List<String> undecided) {
+
+  public NodeGroup(
+      Address address,
+      String name,
+      Optional<NodeShape> before,
+      Optional<NodeShape> after,
+      Operation operation,
+      List<Node> liveNodes,
+      Optional<Pin> pin,
+      List<Refusal> refusals) {
+    this(address, name, before, after, operation, liveNodes, pin, refusals, List.of());
+  }
 
   /** The nodes that it has now. An autoscaler moves that, so the live count beats the plan's. */
   public int nodeCount() {

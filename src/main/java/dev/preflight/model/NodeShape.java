@@ -2,6 +2,7 @@ package dev.preflight.model;
 
 import dev.preflight.live.kube.Resources;
 import dev.preflight.live.kube.Taint;
+import dev.preflight.plan.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +29,16 @@ public record NodeShape(
     Optional<Allocatable> allocatable) {
 
   /** An image or release, with the Kubernetes minor that it was built for where that is known. */
-  public record Image(String id, Optional<KubeVersion> version, Setting setting) {}
+  public record Image(String id, Optional<KubeVersion> version, Setting setting) {
+
+    public static Image unknown(Setting setting) {
+      return new Image(Value.UNKNOWN.shown(), Optional.empty(), setting);
+    }
+
+    public boolean isUnknown() {
+      return id.equals(Value.UNKNOWN.shown());
+    }
+  }
 
   /** {@code autoscaled} means that the platform's own autoscaler may grow it up to {@code max}. */
   public record Size(int desired, int min, int max, boolean autoscaled) {}

@@ -12,10 +12,4 @@ import java.util.Optional;
  * @param location relative to {@code sourceDir}
  */
 public record Reported(
-    Finding finding, String plan, String sourceDir, Optional<Location> location) {
-
-  /** The file from the working folder, which in CI is the repository's top. */
-  public Optional<String> path() {
-    return location.map(place -> sourceDir + place.file());
-  }
-}
+    Finding finding, String plan, String sourceDir, Optional<Location> location) {}

@@ -42,7 +42,15 @@ final class NodeGroups {
     }
     Optional<Pin> pin = after.flatMap(shape -> new Pins(site, group).holding(before, shape));
     return new NodeGroup(
-        resource.address(), name(group), before, after, operation, liveNodes, pin, refusals.all());
+        resource.address(),
+        name(group),
+        before,
+        after,
+        operation,
+        liveNodes,
+        pin,
+        refusals.all(),
+        refusals.undecided());
   }
 
   /** A generated name is mostly a time stamp, so people know the group by its prefix. */

@@ -41,6 +41,13 @@ final class Refusals {
     return List.copyOf(found);
   }
 
+  List<String> undecided() {
+    return Stream.of(
+            "scaling_config.min_size", "scaling_config.desired_size", "scaling_config.max_size")
+        .filter(path -> resource.after().path(path).isUnknown())
+        .toList();
+  }
+
   /** Whether the apply fails before it touches any of the group's nodes. */
   boolean comeFirst() {
     return comeFirst;

@@ -5,6 +5,7 @@ import dev.preflight.live.kube.Taint;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeShape;
 import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import java.util.ArrayList;
@@ -62,17 +63,17 @@ final class Shapes {
         newNodes ? customImage(group.templateAfter(), launch.get("image_id")) : oldImage;
     if (image.isEmpty() && group.templateAfter().isEmpty() && !resource.changes("ami_type")) {
       // The template is in another state: a new version of it may hold any image.
-      image =
-          oldImage.map(
-              old -> new NodeShape.Image(Value.UNKNOWN.shown(), Optional.empty(), old.setting()));
+      image = oldImage.map(old -> NodeShape.Image.unknown(old.setting()));
     }
     Optional<KubeVersion> version;
     if (image.isPresent() || !group.isManaged()) {
       boolean kept = image.map(NodeShape.Image::id).equals(oldImage.map(NodeShape.Image::id));
       version = kept ? before.flatMap(NodeShape::version) : image.flatMap(NodeShape.Image::version);
     } else {
-      Value planned = resource.after().get("version");
-      version = KubeVersion.of(planned).or(() -> site.controlPlane().after());
+      // A new group that is given no version takes the cluster's.
+      version =
+          KubeVersion.of(resource.after().get("version"))
+              .or(() -> site.controlPlane().after().filter(any -> resource.action().creates()));
       image = requestedRelease();
     }
     return shape(resource.after(), launch, version, image, plannedSubnets());
@@ -178,6 +179,10 @@ final class Shapes {
 
   /** The provider sends a release only when it changes. Bottlerocket's is its own OS version. */
   private Optional<NodeShape.Image> requestedRelease() {
+    Value planned = resource.after().get("release_version");
+    if (planned.isUnknown() && resource.action() == Action.UPDATE) {
+      return Optional.of(NodeShape.Image.unknown(Setting.of(resource, "release_version")));
+    }
     boolean namesKubernetes =
         !resource.after().get("ami_type").text().orElse("").startsWith("BOTTLEROCKET");
     return resource

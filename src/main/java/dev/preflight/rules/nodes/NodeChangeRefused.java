@@ -4,11 +4,13 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Refusal;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.List;
+import java.util.stream.Stream;
 
 final class NodeChangeRefused implements Rule {
   @Override
@@ -21,9 +23,22 @@ final class NodeChangeRefused implements Rule {
     return scene.model().clusters().stream()
         .filter(cluster -> !cluster.action().destroys())
         .flatMap(cluster -> cluster.groups().stream())
-        .<Outcome>flatMap(
-            group -> group.refusals().stream().map(refusal -> finding(group, refusal)))
+        .flatMap(this::outcomes)
         .toList();
+  }
+
+  private Stream<Outcome> outcomes(NodeGroup group) {
+    Stream<NotChecked> gap =
+        group.undecided().isEmpty()
+            ? Stream.empty()
+            : Stream.of(
+                new NotChecked(
+                    id(),
+                    Phrases.list(group.undecided())
+                        + " of "
+                        + group.name()
+                        + " will be known only at apply"));
+    return Stream.concat(group.refusals().stream().map(refusal -> finding(group, refusal)), gap);
   }
 
   private Finding finding(NodeGroup group, Refusal refusal) {

@@ -7,8 +7,11 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.Pin;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.GroupRule;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,6 +19,25 @@ import java.util.Optional;
  * {@code node-version-pinned} and {@code node-ami-pinned}: one fact, held in place by two things.
  */
 record LeftBehind(String id, Pin.Kind kind) implements GroupRule {
+
+  @Override
+  public List<Outcome> check(Scene scene) {
+    List<Outcome> outcomes = new ArrayList<>(GroupRule.super.check(scene));
+    Move.unknownIn(scene, this).forEach(outcomes::add);
+    for (Cluster cluster : scene.model().survivingClusters()) {
+      if (cluster.controlPlane().setting().isEmpty()
+          && cluster.controlPlane().after().isEmpty()
+          && cluster.groups().stream().anyMatch(NodeGroup::rises)) {
+        outcomes.add(
+            new NotChecked(
+                id,
+                "cluster "
+                    + cluster.name()
+                    + " is in another state, so its version is not known; use --live"));
+      }
+    }
+    return outcomes;
+  }
 
   @Override
   public Optional<Finding> check(Scene scene, Cluster cluster, NodeGroup group) {

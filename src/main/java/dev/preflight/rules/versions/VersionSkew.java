@@ -43,25 +43,33 @@ final class VersionSkew implements Rule {
   }
 
   private Optional<Outcome> ofGroup(Cluster cluster, NodeGroup group) {
+    boolean unknownImage =
+        group.after().flatMap(NodeShape::image).filter(NodeShape.Image::isUnknown).isPresent();
     boolean moves =
-        group.after().isPresent() && !group.versionAfter().equals(group.versionBefore());
+        unknownImage
+            || (group.after().isPresent() && !group.versionAfter().equals(group.versionBefore()));
     Optional<KubeVersion> plane = cluster.controlPlane().after();
     Optional<Finding> finding = ofRelease(group);
     if (finding.isPresent() || (!moves && cluster.controlPlane().minorsGained() == 0)) {
       return finding.map(Outcome.class::cast);
     }
-    if (plane.isEmpty() || (moves && group.versionAfter().isEmpty())) {
+    Optional<Outcome> skew =
+        plane.flatMap(
+            version -> ahead(cluster, group, version).or(() -> behind(cluster, group, version)));
+    if (skew.isEmpty()
+        && (plane.isEmpty() || unknownImage || (moves && group.versionAfter().isEmpty()))) {
       String missing =
           plane.isEmpty()
               ? "the control plane of " + cluster.name()
               : "the new nodes of " + group.name();
       return Optional.of(
           new NotChecked(
-              id(), "the plan does not give the version of " + missing + "; use --live"));
+              id(),
+              "the inputs do not give the version of "
+                  + missing
+                  + "; use --live, or a value that is known at plan time"));
     }
-    return ahead(cluster, group, plane.get())
-        .or(() -> behind(cluster, group, plane.get()))
-        .map(Outcome.class::cast);
+    return skew;
   }
 
   private Optional<Finding> ofRelease(NodeGroup group) {

@@ -31,7 +31,7 @@ class VersionRulesTest {
             reported ->
                 reported.finding().rule()
                     + " "
-                    + reported.path().orElseThrow()
+                    + reported.location().orElseThrow().file()
                     + ":"
                     + reported.location().orElseThrow().line())
         .containsExactly("node-version-pinned nodes.tf:19", "node-ami-pinned terraform.tfvars:4");
