@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.output.BrokenOutputStream;
 import org.junit.jupiter.api.Test;
@@ -65,6 +66,33 @@ class SnapshotTest {
     assertThat(SORTING.readTree(saved(replayed)).at("/state/aws"))
         .isNotEmpty()
         .isEqualTo(written.at("/state/aws"));
+  }
+
+  /**
+   * Users keep snapshots, so this file is never rewritten: a failure here means a broken promise.
+   */
+  @Test
+  void aStoredSnapshotOfFormatOneStillOpensWithEveryValue() {
+    Path frozen = Path.of("fixtures/state/snapshot-v1.json");
+    ObjectNode stored = (ObjectNode) SORTING.readTree(frozen);
+    // These two only word a message, and a replay has its own.
+    stored.withObject("/state").remove("whyNoCluster");
+    stored.withObject("/state/azure").remove("whyUnread");
+    stored.remove("formatVersion");
+    assertHolds(SORTING.readTree(saved(StateFiles.read(List.of(frozen)))), stored, "");
+  }
+
+  private static void assertHolds(JsonNode today, JsonNode stored, String place) {
+    if (stored.isObject()) {
+      stored.forEachEntry(
+          (name, value) -> assertHolds(today.path(name), value, place + "/" + name));
+    } else if (stored.isArray()) {
+      assertThat(today).as(place).hasSameSizeAs(stored);
+      IntStream.range(0, stored.size())
+          .forEach(i -> assertHolds(today.get(i), stored.get(i), place + "/" + i));
+    } else {
+      assertThat((Object) today).as(place).isEqualTo(stored);
+    }
   }
 
   @Test

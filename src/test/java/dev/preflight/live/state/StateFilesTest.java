@@ -113,6 +113,20 @@ class StateFilesTest {
   }
 
   @Test
+  void runningPodsWhoseNodeIsNotListedAreMentioned() throws IOException {
+    ClusterState state =
+        Listings.stateOf(
+            node("a", "1"),
+            pod("p", "", "nodeName: a"),
+            pod("q", "", "nodeName: b"),
+            pod("r", "", ""));
+    assertThat(state.assumptions())
+        .last()
+        .asString()
+        .contains("the nodes of 2 of its running pods");
+  }
+
+  @Test
   void aListingWithoutControllersSaysNothingOfBudgets() throws IOException {
     assertThat(
             Listings.stateOf(node("a", "1"), pod("p", "", ""))

@@ -3,6 +3,7 @@ package dev.preflight.live.kube.read;
 import dev.preflight.live.Fact;
 import dev.preflight.live.kube.ApiUses;
 import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Node;
 import dev.preflight.live.kube.Owner;
 import dev.preflight.live.kube.Pod;
 import dev.preflight.live.kube.VolumeClaim;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The state that a kubectl listing shows. A listing does not say which kinds were asked for, so one
@@ -130,6 +132,26 @@ public final class SavedListing {
               + namespaces.get(0)
               + ". If other namespaces have pods, list them too, with -A.");
     }
+    long astray = runningOnNoListedNode();
+    if (astray > 0) {
+      sentences.add(
+          origin
+              + " does not hold the nodes of "
+              + astray
+              + " of its running pods, so those pods are taken to stay where they are.");
+    }
     return List.copyOf(sentences);
+  }
+
+  private long runningOnNoListedNode() {
+    if (!listing.holds(ApiKind.NODE)) {
+      return 0;
+    }
+    Set<String> nodes =
+        listing.all(ApiKind.NODE, Node.class).stream().map(Node::name).collect(Collectors.toSet());
+    return pods.stream()
+        .filter(
+            pod -> pod.phase() == Pod.Phase.RUNNING && !nodes.contains(pod.nodeName().orElse("")))
+        .count();
   }
 }
