@@ -4,6 +4,7 @@ import dev.preflight.live.Fact;
 import dev.preflight.live.azure.AzureFacts;
 import dev.preflight.live.azure.SubnetUsage;
 import dev.preflight.model.NodeShape;
+import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.SubnetLoad;
 import dev.preflight.model.SubnetLoad.Demand;
@@ -17,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Sums each subnet's use and demand over every pool of every cluster in it. */
 final class SubnetLoads {
@@ -48,6 +51,11 @@ final class SubnetLoads {
     Map<String, List<Ask>> bySubnet = new LinkedHashMap<>();
     List<SubnetLoad> loads = new ArrayList<>();
     for (PoolChange change : changes) {
+      Optional<String> unknown = whyUncountable(change);
+      if (unknown.isPresent()) {
+        loads.add(uncounted(change, unknown.get()));
+        continue;
+      }
       for (AddressUse use : AddressUse.of(change.after())) {
         Peak.of(change.group(), heldPerNode(change, use), use.perNode())
             .ifPresent(
@@ -56,20 +64,19 @@ final class SubnetLoads {
                         .computeIfAbsent(use.subnet().key(), key -> new ArrayList<>())
                         .add(new Ask(change, use, peak)));
       }
-      untraced(change).ifPresent(loads::add);
     }
     bySubnet.values().forEach(asks -> load(asks).ifPresent(loads::add));
     return loads;
   }
 
-  static long heldPerNode(PoolChange change, AddressUse planned) {
+  private static long heldPerNode(PoolChange change, AddressUse planned) {
     return AddressUse.of(change.before()).stream()
         .filter(use -> use.subnet().key().equals(planned.subnet().key()))
         .mapToLong(AddressUse::perNode)
         .sum();
   }
 
-  Fact<Room> room(AddressUse use) {
+  private Fact<Room> room(AddressUse use) {
     Subnet subnet = use.subnet();
     long held = heldByPools.getOrDefault(subnet.key(), 0L);
     if (use.kind() == AddressUse.Kind.POD_RANGE) {
@@ -142,36 +149,38 @@ final class SubnetLoads {
         .orElse("Azure gave no count for it; " + SUPPLY);
   }
 
-  private static Optional<SubnetLoad> untraced(PoolChange change) {
+  private static Optional<String> whyUncountable(PoolChange change) {
     PoolSide after = change.after();
-    if (after.subnet().isPresent()) {
+    Predicate<Field> unknown =
+        field -> after.get(field).isUnknown() && !change.site().omits(change.pool(), field);
+    if (!change.startsNodes() && !unknown.test(Field.COUNT)) {
       return Optional.empty();
     }
-    String reason =
-        after.get(Field.SUBNET).isUnknown()
-            ? "the subnet of "
-                + Phrases.quoted(change.group().name())
-                + " is known only after apply"
-            : "the plan names no subnet for the pools of "
-                + change.site().cluster().name()
-                + ", as when AKS manages the network";
-    return Peak.of(change.group(), 1, 1)
-        .map(
-            peak ->
-                new SubnetLoad(
-                    "the subnet of " + change.group().name(),
-                    Optional.empty(),
-                    Optional.empty(),
-                    Fact.unavailable(reason),
-                    List.of(
-                        new Demand(
-                            change.setting(),
-                            peak.subject(),
-                            Need.NONE,
-                            Need.NONE,
-                            change.stage(),
-                            List.of(),
-                            ""))));
+    String late = " of " + Phrases.quoted(change.group().name()) + " is known only after apply";
+    if (after.subnet().isEmpty()) {
+      return Optional.of(
+          after.get(Field.SUBNET).isUnknown()
+              ? "the subnet" + late
+              : "the plan names no subnet for the pools of "
+                  + change.site().cluster().name()
+                  + ", as when AKS manages the network");
+    }
+    boolean rolls = change.group().operation() instanceof Operation.Roll;
+    return Stream.of(Field.COUNT, Field.MAX_PODS, Field.MAX_SURGE)
+        .filter(field -> unknown.test(field) && (field != Field.MAX_SURGE || rolls))
+        .findFirst()
+        .map(field -> change.pool().settings().spelling(field) + late);
+  }
+
+  private static SubnetLoad uncounted(PoolChange change, String reason) {
+    Demand demand =
+        new Demand(change.setting(), "", Need.NONE, Need.NONE, change.stage(), List.of(), "");
+    return new SubnetLoad(
+        change.group().name(),
+        Optional.empty(),
+        Optional.empty(),
+        Fact.unavailable(reason),
+        List.of(demand));
   }
 
   private static Demand demand(Ask ask, int free) {

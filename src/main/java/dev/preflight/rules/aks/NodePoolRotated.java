@@ -108,12 +108,29 @@ final class NodePoolRotated implements Rule {
                           "the body of "
                               + it.address()
                               + " is known only after apply, and so is what it does to nodes")));
-      cluster.pools().forEach(pool -> undecided(pool, subnets).ifPresent(gaps::add));
+      for (AksPool pool : cluster.pools()) {
+        undecided(pool, subnets)
+            .ifPresent(
+                why ->
+                    Stream.of(id(), "node-change-refused")
+                        .forEach(rule -> gaps.add(new NotChecked(rule, why))));
+        Settings settings = pool.settings();
+        if (settings.changes(Field.COUNT)
+            && settings.after(Field.COUNT).isUnknown()
+            && !settings.after(Field.AUTOSCALING).isTrue()) {
+          gaps.add(
+              new NotChecked(
+                  "nodes-destroyed",
+                  "the size of pool "
+                      + Phrases.quoted(pool.name())
+                      + " is known only after apply"));
+        }
+      }
     }
     return gaps;
   }
 
-  private Optional<NotChecked> undecided(AksPool pool, Subnets subnets) {
+  private Optional<String> undecided(AksPool pool, Subnets subnets) {
     List<Rotations.Trigger> triggers = Rotations.of(pool, subnets);
     if (triggers.isEmpty()
         || triggers.stream().anyMatch(Rotations.Trigger::certain)
@@ -121,9 +138,7 @@ final class NodePoolRotated implements Rule {
       return Optional.empty();
     }
     return Optional.of(
-        new NotChecked(
-            id(),
-            "pool %s has %s; if that is a change, the apply fails for want of temporary_name_for_rotation"
-                .formatted(Phrases.quoted(pool.name()), triggers.get(0).cause().text())));
+        "pool %s has %s; if that is a change, the apply fails for want of temporary_name_for_rotation"
+            .formatted(Phrases.quoted(pool.name()), triggers.get(0).cause().text()));
   }
 }

@@ -137,6 +137,16 @@ class SubnetLoadsTest {
     assertThat(variant.check().only(RULE).message()).contains("124", "123 are free");
   }
 
+  @ParameterizedTest
+  @CsvSource({"node_count", "max_pods"})
+  void aSizeKnownOnlyAfterApplyIsNotChecked(String attribute) {
+    Checked checked = unknown(Case.of("aks/keep-old-nodes"), GREEN, attribute).check();
+
+    assertThat(checked.of(RULE)).isEmpty();
+    assertThat(checked.notChecked().toString())
+        .contains(attribute + " of \"platformg\" is known only after apply");
+  }
+
   @Test
   void aPoolWithoutASubnetJoinsTheDefaultPools() {
     assertThat(

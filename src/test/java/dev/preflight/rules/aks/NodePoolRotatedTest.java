@@ -72,6 +72,8 @@ class NodePoolRotatedTest {
             .check();
 
     assertThat(checked.alarms()).isEmpty();
-    assertThat(checked.unchecked()).contains(RULE);
+    assertThat(checked.unchecked()).contains(RULE, "node-change-refused");
+    assertThat(unknown(steady(), POOL, "node_count").check().unchecked())
+        .contains("nodes-destroyed");
   }
 }
