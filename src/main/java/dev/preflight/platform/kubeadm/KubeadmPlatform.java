@@ -36,13 +36,7 @@ public final class KubeadmPlatform implements Platform {
       hosts.addAll(machine.addresses());
       hosts.addAll(machine.aliases());
     }
-    // With no host to compare, whichever context is current would be read.
-    return hosts.isEmpty()
-        ? Needs.NONE
-        : Needs.ofClusters(
-            List.of(
-                new ClusterQuery(
-                    KubeadmPlan.KEY, "self-managed", hosts, Optional.empty(), Set.of())));
+    return Needs.ofClusters(List.of(new ClusterQuery(KubeadmPlan.KEY, "self-managed", hosts, Optional.empty(), Set.of())));
   }
 
   @Override
