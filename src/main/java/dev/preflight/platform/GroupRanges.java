@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The subnets that a managed cluster's node groups are new to. */
 public final class GroupRanges {
@@ -69,12 +68,12 @@ public final class GroupRanges {
 
   private static List<NodeRange> rangesOf(
       Resource subnet, List<Address> groups, Fact<List<NodeRange.Reserved>> reserved) {
-    return Stream.of("cidr_block", "address_prefixes")
-        .flatMap(
-            path ->
-                subnet.after().get(path).texts().stream()
-                    .map(cidr -> new NodeRange(cidr, Setting.of(subnet, path), groups, reserved)))
-        .toList();
+    String path = subnet.type().equals("aws_subnet") ? "cidr_block" : "address_prefixes";
+    Value ranges = subnet.after().get(path);
+    return (ranges.hasUnknown() ? List.of(NodeRange.UNKNOWN) : ranges.texts())
+        .stream()
+            .map(cidr -> new NodeRange(cidr, Setting.of(subnet, path), groups, reserved))
+            .toList();
   }
 
   /** Absent for a new cluster that leaves them to the platform. */

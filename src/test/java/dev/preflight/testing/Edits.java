@@ -8,7 +8,11 @@ public final class Edits {
 
   public static Case delete(Case variant, String... addresses) {
     for (String address : addresses) {
-      variant.actions(address, "delete").change(address).putNull("after").putObject("after_unknown");
+      variant
+          .actions(address, "delete")
+          .change(address)
+          .putNull("after")
+          .putObject("after_unknown");
     }
     return variant;
   }
@@ -24,11 +28,13 @@ public final class Edits {
 
   /** Destroys it and makes it again; its id and these attributes become unknown. */
   public static Case replace(Case variant, String address, String... unknown) {
-    return unknown(unknown(variant.actions(address, "delete", "create"), address, "id"), address, unknown);
+    return unknown(
+        unknown(variant.actions(address, "delete", "create"), address, "id"), address, unknown);
   }
 
   public static Case create(Case variant, String address, String after, String... unknown) {
-    return unknown(unknown(variant.add(address, "null", after, "create"), address, "id"), address, unknown);
+    return unknown(
+        unknown(variant.add(address, "null", after, "create"), address, "id"), address, unknown);
   }
 
   public static Case standing(Case variant, String address, String values) {
@@ -42,7 +48,9 @@ public final class Edits {
       change.withObjectProperty("after").remove(attribute);
       change.withObjectProperty("after_unknown").put(attribute, true);
     }
-    return change.at("/actions/0").asString().equals("no-op") ? variant.actions(address, "update") : variant;
+    return change.at("/actions/0").asString().equals("no-op")
+        ? variant.actions(address, "update")
+        : variant;
   }
 
   public static String id(Case variant, String address) {

@@ -36,7 +36,9 @@ public final class KubeadmPlatform implements Platform {
       hosts.addAll(machine.addresses());
       hosts.addAll(machine.aliases());
     }
-    return Needs.ofClusters(List.of(new ClusterQuery(KubeadmPlan.KEY, "self-managed", hosts, Optional.empty(), Set.of())));
+    return Needs.ofClusters(
+        List.of(
+            new ClusterQuery(KubeadmPlan.KEY, "self-managed", hosts, Optional.empty(), Set.of())));
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -51,6 +52,9 @@ public final class MachineRanges {
       for (Nic nic : machine.gained()) {
         nic.cidr()
             .or(nic::address)
+            .or(
+                () ->
+                    changesSubnet(machine, nic) ? Optional.of(NodeRange.UNKNOWN) : Optional.empty())
             .ifPresent(
                 cidr -> {
                   settings.putIfAbsent(
@@ -78,6 +82,13 @@ public final class MachineRanges {
                     List.copyOf(users.getOrDefault(entry.getKey(), Set.of())),
                     reserved))
         .toList();
+  }
+
+  /** A successor that draws another address from the same subnet stays in its range. */
+  private static boolean changesSubnet(Machine machine, Nic nic) {
+    return !nic.setting().address().equals(machine.address())
+        || machine.isNew()
+        || machine.resource().changes(nic.setting().path());
   }
 
   /** New subnets in the nodes' own network. */

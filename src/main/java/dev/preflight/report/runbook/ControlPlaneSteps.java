@@ -23,7 +23,8 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
   Step certificates() {
     List<String> commands = new ArrayList<>();
     for (Move move : moves) {
-      commands.add(move.ssh("tee " + CONFIG) + " < kubeadm.yaml > /dev/null");
+      commands.add(
+          "ssh " + move.from() + " \"sudo tee " + CONFIG + "\" < kubeadm.yaml > /dev/null");
       commands.add(move.ssh("rm " + PKI + "apiserver.crt " + PKI + "apiserver.key"));
       commands.add(move.ssh("kubeadm init phase certs apiserver --config " + CONFIG));
       for (String kind : etcd.isStacked() ? List.of("server", "peer") : List.<String>of()) {
@@ -116,21 +117,33 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
   }
 
   /** Kubeconfigs name the endpoint, or a node's own API server. */
-  Step clients() {
+  Optional<Step> clients() {
     List<String> hosts =
         cluster.endpoints().stream().map(SelfManagedCluster.Endpoint::host).toList();
     List<Move> dialled =
         moves.stream().filter(move -> hosts.isEmpty() || hosts.contains(move.from())).toList();
-    if (dialled.isEmpty()) {
-      return new Step(
-          "Point " + Phrases.list(hosts) + " at the new addresses",
-          Passage.of(
-              "Add "
-                  + Phrases.list(moves.stream().map(Move::to).toList())
-                  + " to the load balancer or DNS record behind it, then take the old addresses out. Kubeconfigs that name it stay as they are."),
-          Passage.of("The API still answers.", "kubectl get --raw /readyz"),
-          Passage.of("Put the old targets back."));
+    if (!dialled.isEmpty()) {
+      return Optional.of(moveEndpoint(dialled));
     }
+    return hosts.stream()
+        .filter(
+            host -> cluster.nodes().stream().noneMatch(node -> node.internalIps().contains(host)))
+        .findFirst()
+        .map(this::moveTargets);
+  }
+
+  private Step moveTargets(String host) {
+    return new Step(
+        "Point " + host + " at the new addresses",
+        Passage.of(
+            "Add "
+                + Phrases.list(moves.stream().map(Move::to).toList())
+                + " to the load balancer or DNS record behind it, then take the old addresses out. Kubeconfigs that name it stay as they are."),
+        Passage.of("The API still answers.", "kubectl get --raw /readyz"),
+        Passage.of("Put the old targets back."));
+  }
+
+  private Step moveEndpoint(List<Move> dialled) {
     return new Step(
         "Move the endpoint and the kubeconfigs",
         Passage.of(

@@ -15,25 +15,24 @@ final class EtcdSteps {
   private static final String SNAPSHOT = "/var/lib/etcd/before-readdressing.db";
 
   private final Optional<Etcd> etcd;
-  private final Optional<Member> host;
+  private final List<Member> hosts;
 
   EtcdSteps(SelfManagedCluster cluster) {
     etcd = cluster.etcd().known();
-    host =
-        cluster.controlPlane().stream().filter(member -> voterOn(member).isPresent()).findFirst();
+    hosts = cluster.controlPlane().stream().filter(member -> voterOn(member).isPresent()).toList();
   }
 
   boolean isStacked() {
-    return etcd.filter(Etcd::stacked).isPresent() && host.isPresent();
+    return !hosts.isEmpty();
   }
 
   /** External etcd takes its endpoints and certificates from the ETCDCTL_ variables. */
   private String etcdctl(String arguments) {
-    if (!isStacked()) {
-      return "etcdctl " + arguments;
-    }
-    return Shell.command(
-            "kubectl", "-n", "kube-system", "exec", "etcd-" + host.orElseThrow().node().name())
+    return isStacked() ? etcdctl(hosts.get(0), arguments) : "etcdctl " + arguments;
+  }
+
+  private static String etcdctl(Member host, String arguments) {
+    return Shell.command("kubectl", "-n", "kube-system", "exec", "etcd-" + host.node().name())
         + " -- etcdctl --cacert "
         + PKI
         + "ca.crt --cert "
@@ -51,7 +50,8 @@ final class EtcdSteps {
   Step backUp(List<Member> members) {
     List<String> commands =
         new ArrayList<>(List.of(etcdctl("snapshot save " + (isStacked() ? SNAPSHOT : "etcd.db"))));
-    host.filter(any -> isStacked())
+    hosts.stream()
+        .findFirst()
         .ifPresent(
             member -> {
               commands.add(Move.ssh(member, "cat " + SNAPSHOT) + " > etcd.db");
@@ -89,6 +89,12 @@ final class EtcdSteps {
 
   private Step move(Etcd.Voter voter, Move move) {
     String manifest = Move.MANIFESTS + "etcd.yaml";
+    // Another member's pod still answers if this one fails to start.
+    Member via =
+        hosts.stream()
+            .filter(host -> !host.node().name().equals(move.node()))
+            .findFirst()
+            .orElse(move.member());
     boolean alone = etcd.orElseThrow().voters().size() < 3;
     return new Step(
         "Move etcd member " + voter.name(),
@@ -98,11 +104,11 @@ final class EtcdSteps {
                     ? " With fewer than three members, the API is down until it is back."
                     : ""),
             "member=$("
-                + etcdctl("member list")
+                + etcdctl(via, "member list")
                 + " | awk -F', ' -v "
                 + Shell.quote("name=" + voter.name())
                 + " '$3 == name {print $1}')",
-            etcdctl("member update \"$member\" --peer-urls=https://" + move.to() + ":2380"),
+            etcdctl(via, "member update \"$member\" --peer-urls=https://" + move.to() + ":2380"),
             move.ssh("sed -i '" + move.forward() + "' " + manifest)),
         Passage.of(
             "Every member is healthy, this one at "
@@ -110,8 +116,8 @@ final class EtcdSteps {
                 + ". Wait for that before the next.",
             health()),
         Passage.of(
-            "Set the old peer URL again, through another member's pod if this one is down, and undo the edit.",
-            etcdctl("member update \"$member\" --peer-urls=https://" + move.from() + ":2380"),
+            "Set the old peer URL again and undo the edit.",
+            etcdctl(via, "member update \"$member\" --peer-urls=https://" + move.from() + ":2380"),
             move.ssh("sed -i '" + move.back() + "' " + manifest)));
   }
 

@@ -35,7 +35,7 @@ record Move(Member member, String from, String to) {
   }
 
   static String ssh(Member member, String command) {
-    return "ssh " + of(member).from + " \"sudo " + command + "\"";
+    return "ssh -n " + of(member).from + " \"sudo " + command + "\"";
   }
 
   /** The sed expression that puts the new address in place of the old. */

@@ -54,7 +54,7 @@ final class ReaddressProcedure {
     }
     steps.addAll(etcd.moves(servers));
     if (!servers.isEmpty()) {
-      steps.add(plane.clients());
+      plane.clients().ifPresent(steps::add);
     }
     moves.forEach(move -> steps.add(kubelet(move)));
     cluster.calico().ifPresent(calico -> steps.add(calico(calico)));
@@ -135,7 +135,7 @@ final class ReaddressProcedure {
       text +=
           " List it last in the machine's network_interface_ids, one machine an apply: Azure stops the machine for that.";
     }
-    Move first = moves.get(0);
+
     return new Step(
         "Give the machines their new addresses",
         new Passage(
@@ -144,8 +144,17 @@ final class ReaddressProcedure {
             code),
         Passage.of(
             "Each machine has both addresses, and the old range reaches the new.",
-            moves.stream().map(move -> first.ssh("nc -z -w 3 " + move.to() + " 10250")).toList()),
+            moves.stream()
+                .map(move -> Move.ssh(peerOf(move), "nc -z -w 3 " + move.to() + " 10250"))
+                .toList()),
         Passage.of("Remove the new interfaces; nothing uses them yet."));
+  }
+
+  private Member peerOf(Move move) {
+    return cluster.members().stream()
+        .filter(other -> !other.node().name().equals(move.node()))
+        .findFirst()
+        .orElse(move.member());
   }
 
   private Step kubelet(Move move) {

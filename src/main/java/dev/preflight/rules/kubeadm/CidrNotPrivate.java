@@ -4,10 +4,12 @@ import dev.preflight.model.IpRange;
 import dev.preflight.model.NodeRange;
 import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A new node range is public address space. */
@@ -25,11 +27,15 @@ final class CidrNotPrivate implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    return NewRanges.in(scene).stream()
-        .filter(range -> IpRange.parse(range.cidr()).filter(IpRange::isIpv4).isPresent())
-        .filter(range -> !IpRange.covers(PRIVATE, range.cidr()))
-        .<Outcome>map(this::finding)
-        .toList();
+    List<Outcome> outcomes = new ArrayList<>();
+    for (NodeRange range : NewRanges.in(scene)) {
+      range.gap().ifPresent(why -> outcomes.add(new NotChecked(id(), why)));
+      if (IpRange.parse(range.cidr()).filter(IpRange::isIpv4).isPresent()
+          && !IpRange.covers(PRIVATE, range.cidr())) {
+        outcomes.add(finding(range));
+      }
+    }
+    return outcomes;
   }
 
   private Finding finding(NodeRange range) {

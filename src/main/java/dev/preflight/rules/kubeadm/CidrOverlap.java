@@ -25,7 +25,10 @@ final class CidrOverlap implements Rule {
   public List<Outcome> check(Scene scene) {
     Set<Outcome> outcomes = new LinkedHashSet<>();
     for (NodeRange range : NewRanges.in(scene)) {
-      range.reserved().whyUnavailable().ifPresent(why -> outcomes.add(new NotChecked(id(), why)));
+      range
+          .gap()
+          .or(range.reserved()::whyUnavailable)
+          .ifPresent(why -> outcomes.add(new NotChecked(id(), why)));
       IpRange.parse(range.cidr()).flatMap(block -> overlap(range, block)).ifPresent(outcomes::add);
     }
     return List.copyOf(outcomes);

@@ -1,9 +1,10 @@
 package dev.preflight.rehearsal.addresses;
 
-import dev.preflight.model.IpRange;
-import java.util.List;
-import dev.preflight.model.SubnetLoad;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.model.IpRange;
+import dev.preflight.model.SubnetLoad;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,8 +28,15 @@ class WarmPoolTest {
     "true, 1, 0, 0, 110, 113, 7",
     "true, 1, 5, 20, 3, 33, 2",
   })
-  void stock(boolean prefixes, int warm, int warmIps, int minimum, int pods, int addresses, int blocks) {
-    WarmPool pool = new WarmPool(3, 9, prefixes ? 110 : 29, prefixes, new WarmPool.Targets(warm, warm, warmIps, minimum));
+  void stock(
+      boolean prefixes, int warm, int warmIps, int minimum, int pods, int addresses, int blocks) {
+    WarmPool pool =
+        new WarmPool(
+            3,
+            9,
+            prefixes ? 110 : 29,
+            prefixes,
+            new WarmPool.Targets(warm, warm, warmIps, minimum));
 
     assertThat(pool.stockFor(pods).need()).isEqualTo(new SubnetLoad.Need(addresses, blocks));
   }
@@ -43,6 +51,9 @@ class WarmPoolTest {
     "10.0.0.0/28, '', 0",
   })
   void freeBlocks(String subnet, String taken, int free) {
-    assertThat(PrefixBlocks.free(IpRange.parse(subnet).orElseThrow(), IpRange.parseAll(List.of(taken.split(" "))))).isEqualTo(free);
+    assertThat(
+            PrefixBlocks.free(
+                IpRange.parse(subnet).orElseThrow(), IpRange.parseAll(List.of(taken.split(" ")))))
+        .isEqualTo(free);
   }
 }

@@ -1,20 +1,22 @@
 package dev.preflight.rules.capacity;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.live.Fact;
 import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.live.aws.AwsScope;
 import dev.preflight.live.aws.AwsTopic;
-import dev.preflight.testing.Case;
-import dev.preflight.testing.Checked;
 import dev.preflight.live.aws.Ec2;
-import dev.preflight.live.Fact;
-import dev.preflight.rules.Finding;
-import java.util.List;
 import dev.preflight.plan.Plan;
 import dev.preflight.platform.Platforms;
+import dev.preflight.rules.Finding;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** "web" surges by 3 to 6 nodes of 16 vCPUs. */
 class QuotaExceededTest {
   private static final Rule RULE = new QuotaExceeded();
@@ -24,9 +26,14 @@ class QuotaExceededTest {
   private static Case leaving(String quota, int vcpus) {
     AwsFacts read =
         AwsFacts.builder()
-            .put(AwsTopic.VCPU_QUOTA, new AwsScope("123456789012", "us-west-2"), quota, Fact.of(new Ec2.VcpuQuota(64 + vcpus, 64)))
+            .put(
+                AwsTopic.VCPU_QUOTA,
+                new AwsScope("123456789012", "us-west-2"),
+                quota,
+                Fact.of(new Ec2.VcpuQuota(64 + vcpus, 64)))
             .build();
-    return Case.of("joined/ips-roll-short").withFacts(facts -> facts.withAws(facts.aws().merge(read)));
+    return Case.of("joined/ips-roll-short")
+        .withFacts(facts -> facts.withAws(facts.aws().merge(read)));
   }
 
   @Test
@@ -34,41 +41,63 @@ class QuotaExceededTest {
     Finding finding = leaving(ON_DEMAND, 47).check(RULE).only(RULE.id());
 
     assertThat(finding.severity()).isEqualTo(Severity.BLOCKER);
-    assertThat(Checked.text(finding)).contains("6 × 16 vCPUs = 96", "leaves 47", ON_DEMAND, "raised to 160");
+    assertThat(Checked.text(finding))
+        .contains("6 × 16 vCPUs = 96", "leaves 47", ON_DEMAND, "raised to 160");
   }
 
   @Test
   void warnsWhenOnlyTheFullSurgeDoesNot() {
-    assertThat(leaving(ON_DEMAND, 48).check(RULE).only(RULE.id()).severity()).isEqualTo(Severity.WARNING);
+    assertThat(leaving(ON_DEMAND, 48).check(RULE).only(RULE.id()).severity())
+        .isEqualTo(Severity.WARNING);
     assertThat(leaving(ON_DEMAND, 96).check(RULE)).isEqualTo(new Checked(List.of(), List.of()));
   }
 
   @Test
   void addsUpGroupsThatRollTogether() {
     String batch = "aws_eks_node_group.batch";
-    Case both = leaving(ON_DEMAND, 96).before(batch, "/version", "\"1.32\"").actions(batch, "update");
+    Case both =
+        leaving(ON_DEMAND, 96).before(batch, "/version", "\"1.32\"").actions(batch, "update");
 
     assertThat(both.check(RULE).only(RULE.id()).message()).contains("need 112 vCPUs");
   }
 
   @Test
   void spotHasItsOwnQuota() {
-    assertThat(leaving(ON_DEMAND, 0).standing(WEB, "/capacity_type", "\"SPOT\"").check(RULE).unchecked()).containsExactly(RULE.id());
-    assertThat(leaving("L-34B43A08", 0).standing(WEB, "/capacity_type", "\"SPOT\"").check(RULE).alarms()).containsExactly(RULE.id());
+    assertThat(
+            leaving(ON_DEMAND, 0)
+                .standing(WEB, "/capacity_type", "\"SPOT\"")
+                .check(RULE)
+                .unchecked())
+        .containsExactly(RULE.id());
+    assertThat(
+            leaving("L-34B43A08", 0)
+                .standing(WEB, "/capacity_type", "\"SPOT\"")
+                .check(RULE)
+                .alarms())
+        .containsExactly(RULE.id());
   }
 
   @Test
   void aGroupThatGoesFirstGivesItsVcpusBack() {
     Case replaced = leaving(ON_DEMAND, 47).actions(WEB, "delete", "create");
 
-    assertThat(replaced.after(WEB, "/instance_types", "[\"m6i.4xlarge\"]").check(RULE).findings()).isEmpty();
-    assertThat(replaced.after(WEB, "/instance_types", "[\"m6i.8xlarge\"]").check(RULE).only(RULE.id()).message()).contains("needs 48 vCPUs");
+    assertThat(replaced.after(WEB, "/instance_types", "[\"m6i.4xlarge\"]").check(RULE).findings())
+        .isEmpty();
+    assertThat(
+            replaced
+                .after(WEB, "/instance_types", "[\"m6i.8xlarge\"]")
+                .check(RULE)
+                .only(RULE.id())
+                .message())
+        .contains("needs 48 vCPUs");
   }
 
   @Test
   void theQuotaIsAskedFor() {
     Plan plan = Case.of("joined/ips-roll-short").scene().plan();
 
-    assertThat(Platforms.needs(plan).aws()).anySatisfy(query -> assertThat(query.names(AwsTopic.VCPU_QUOTA)).containsExactly(ON_DEMAND));
+    assertThat(Platforms.needs(plan).aws())
+        .anySatisfy(
+            query -> assertThat(query.names(AwsTopic.VCPU_QUOTA)).containsExactly(ON_DEMAND));
   }
 }

@@ -1,19 +1,20 @@
 package dev.preflight.rules.capacity;
 
-import dev.preflight.plan.Address;
-import dev.preflight.testing.Case;
-import dev.preflight.testing.Checked;
-import dev.preflight.testing.Edits;
+import static dev.preflight.testing.Edits.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.preflight.live.Facts;
+import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
-import java.util.function.Function;
-import java.util.List;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
+import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.preflight.testing.Edits.json;
 import tools.jackson.databind.node.ObjectNode;
 
 /** "web" is three m5.4xlarge, one a zone. An empty one takes 30 addresses, and one with pods 60. */
@@ -32,9 +33,11 @@ class SubnetIpsExhaustedTest {
   private static Case free(Case variant, String subnet, int count) {
     return variant.editState(
         "subnets.json",
-        list -> list.path("Subnets").valueStream()
-            .filter(one -> one.path("SubnetId").asString().equals(subnet))
-            .forEach(one -> ((ObjectNode) one).put("AvailableIpAddressCount", count)));
+        list ->
+            list.path("Subnets")
+                .valueStream()
+                .filter(one -> one.path("SubnetId").asString().equals(subnet))
+                .forEach(one -> ((ObjectNode) one).put("AvailableIpAddressCount", count)));
   }
 
   private static Case cni(Case variant, String name, String value) {
@@ -49,14 +52,20 @@ class SubnetIpsExhaustedTest {
 
   private static Case spareSubnet(Case variant, String zone, int free, String tags) {
     String subnet =
-        json("{'SubnetId':'subnet-%s','VpcId':'vpc-00683bc48edc944f8','AvailabilityZone':'%s','CidrBlock':'100.64.0.0/20','AvailableIpAddressCount':%s,'Tags':[%s]}", zone, zone, free, json(tags));
-    return variant.editState("subnets.json", list -> list.withArrayProperty("Subnets").add(Case.json(subnet)));
+        json(
+            "{'SubnetId':'subnet-%s','VpcId':'vpc-00683bc48edc944f8','AvailabilityZone':'%s','CidrBlock':'100.64.0.0/20','AvailableIpAddressCount':%s,'Tags':[%s]}",
+            zone, zone, free, json(tags));
+    return variant.editState(
+        "subnets.json", list -> list.withArrayProperty("Subnets").add(Case.json(subnet)));
   }
 
   private static Case addon(Case variant, String before, String after) {
     String addon = "{'cluster_name':'market','addon_name':'vpc-cni','configuration_values':'%s'}";
     return variant.add(
-        "aws_eks_addon.cni", json(addon, before.replace("'", "\\\"")), json(addon, after.replace("'", "\\\"")), before.equals(after) ? "no-op" : "update");
+        "aws_eks_addon.cni",
+        json(addon, before.replace("'", "\\\"")),
+        json(addon, after.replace("'", "\\\"")),
+        before.equals(after) ? "no-op" : "update");
   }
 
   private static Case withoutCluster(Case variant) {
@@ -76,7 +85,8 @@ class SubnetIpsExhaustedTest {
     Finding blocked = finding(roll(29));
     assertThat(blocked.severity()).isEqualTo(Severity.BLOCKER);
     assertThat(blocked.address().text()).isEqualTo(WEB);
-    assertThat(Checked.text(blocked)).contains(ZONE_B, "2 × 60 = 120", "1 × 30 = 30", "29 are free");
+    assertThat(Checked.text(blocked))
+        .contains(ZONE_B, "2 × 60 = 120", "1 × 30 = 30", "29 are free");
     assertThat(finding(roll(30)).severity()).isEqualTo(Severity.WARNING);
     assertThat(finding(roll(119)).severity()).isEqualTo(Severity.WARNING);
     assertFits(roll(120));
@@ -86,13 +96,15 @@ class SubnetIpsExhaustedTest {
   void minimalHelpsOnlyWhenItIsAlreadySet() {
     String strategy = "/update_config/0/update_strategy";
     assertFits(roll(0).standing(WEB, strategy, "\"MINIMAL\""));
-    assertThat(finding(roll(0).after(WEB, strategy, "\"MINIMAL\"")).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding(roll(0).after(WEB, strategy, "\"MINIMAL\"")).severity())
+        .isEqualTo(Severity.BLOCKER);
   }
 
   @Test
   void addressTargetsOverrideWarmInterfaces() {
     assertFits(cni(cni(roll(10), "WARM_IP_TARGET", "1"), "MINIMUM_IP_TARGET", "4"));
-    assertThat(finding(cni(roll(28), "MINIMUM_IP_TARGET", "28")).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding(cni(roll(28), "MINIMUM_IP_TARGET", "28")).severity())
+        .isEqualTo(Severity.BLOCKER);
   }
 
   @Test
@@ -105,7 +117,8 @@ class SubnetIpsExhaustedTest {
   @Test
   void theAddonStandsInForTheDaemonSetAndAssumedSettingsCannotBlock() {
     String settings = "{'env':{'WARM_ENI_TARGET':'2'}}";
-    assertThat(finding(withoutCluster(addon(roll(59), settings, settings))).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding(withoutCluster(addon(roll(59), settings, settings))).severity())
+        .isEqualTo(Severity.BLOCKER);
 
     Checked assumed = withoutCluster(roll(28)).check(RULE);
     assertThat(assumed.only(RULE.id()).severity()).isEqualTo(Severity.WARNING);
@@ -119,7 +132,11 @@ class SubnetIpsExhaustedTest {
     Case fragmented = Case.of("joined/ips-prefix-fragmented");
     assertThat(finding(fragmented).message()).contains("/28 blocks in " + ZONE_B, "0 are free");
 
-    fragmented.editState("interfaces.json", list -> list.withArrayProperty("NetworkInterfaces").removeIf(one -> one.path("Ipv4Prefixes").isEmpty()));
+    fragmented.editState(
+        "interfaces.json",
+        list ->
+            list.withArrayProperty("NetworkInterfaces")
+                .removeIf(one -> one.path("Ipv4Prefixes").isEmpty()));
     assertThat(fragmented.check(RULE).findings()).isEmpty();
   }
 
@@ -128,31 +145,60 @@ class SubnetIpsExhaustedTest {
     Checked checked = cni(roll(900), "ENABLE_PREFIX_DELEGATION", "true").check(RULE);
 
     assertThat(checked.findings()).isEmpty();
-    assertThat(checked.notChecked()).singleElement().extracting(NotChecked::reason).asString().contains("describe-network-interfaces");
+    assertThat(checked.notChecked())
+        .singleElement()
+        .extracting(NotChecked::reason)
+        .asString()
+        .contains("describe-network-interfaces");
   }
 
   @Test
   void discoveredSubnetsOfTheSameZoneTakeThePods() {
     String tag = "{'Key':'kubernetes.io/role/cni','Value':'1'}";
     assertFits(spareSubnet(roll(2), "us-west-2b", 4000, tag));
-    assertThat(finding(spareSubnet(roll(0), "us-west-2b", 4000, tag)).severity()).isEqualTo(Severity.BLOCKER);
-    assertThat(finding(spareSubnet(roll(2), "us-west-2c", 4000, tag)).severity()).isEqualTo(Severity.BLOCKER);
-    assertThat(finding(spareSubnet(roll(2), "us-west-2b", 4000, tag + ",{'Key':'cni.networking.k8s.aws/cluster/other','Value':'1'}")).severity()).isEqualTo(Severity.BLOCKER);
-    assertThat(finding(cni(spareSubnet(roll(2), "us-west-2b", 4000, tag), "ENABLE_SUBNET_DISCOVERY", "false")).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(finding(spareSubnet(roll(0), "us-west-2b", 4000, tag)).severity())
+        .isEqualTo(Severity.BLOCKER);
+    assertThat(finding(spareSubnet(roll(2), "us-west-2c", 4000, tag)).severity())
+        .isEqualTo(Severity.BLOCKER);
+    assertThat(
+            finding(
+                    spareSubnet(
+                        roll(2),
+                        "us-west-2b",
+                        4000,
+                        tag + ",{'Key':'cni.networking.k8s.aws/cluster/other','Value':'1'}"))
+                .severity())
+        .isEqualTo(Severity.BLOCKER);
+    assertThat(
+            finding(
+                    cni(
+                        spareSubnet(roll(2), "us-west-2b", 4000, tag),
+                        "ENABLE_SUBNET_DISCOVERY",
+                        "false"))
+                .severity())
+        .isEqualTo(Severity.BLOCKER);
   }
 
   @Test
   void customNetworkingMovesTheNeedToThePodSubnets() {
-    Case custom = cni(cni(roll(2), "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "true"), "ENI_CONFIG_LABEL_DEF", "topology.kubernetes.io/zone");
+    Case custom =
+        cni(
+            cni(roll(2), "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "true"),
+            "ENI_CONFIG_LABEL_DEF",
+            "topology.kubernetes.io/zone");
     assertThat(custom.check(RULE).findings()).isEmpty();
     assertThat(custom.check(RULE).unchecked()).containsExactly(RULE.id());
 
     for (String zone : List.of("us-west-2a", "us-west-2b", "us-west-2c")) {
       spareSubnet(custom, zone, 4000, "")
-          .addObject(json("{'apiVersion':'crd.k8s.amazonaws.com/v1alpha1','kind':'ENIConfig','metadata':{'name':'%s'},'spec':{'subnet':'subnet-%s'}}", zone, zone));
+          .addObject(
+              json(
+                  "{'apiVersion':'crd.k8s.amazonaws.com/v1alpha1','kind':'ENIConfig','metadata':{'name':'%s'},'spec':{'subnet':'subnet-%s'}}",
+                  zone, zone));
     }
     assertFits(custom);
-    assertThat(finding(free(custom, "subnet-us-west-2c", 20)).message()).contains("subnet-us-west-2c");
+    assertThat(finding(free(custom, "subnet-us-west-2c", 20)).message())
+        .contains("subnet-us-west-2c");
   }
 
   @Test
@@ -162,8 +208,12 @@ class SubnetIpsExhaustedTest {
 
   @Test
   void aNewGroupNeedsItsWholeSize() {
-    String group = json("{'cluster_name':'market','node_group_name':'green','instance_types':['m5.large'],'subnet_ids':['%s'],'scaling_config':[{'desired_size':5,'min_size':5,'max_size':5}]}", ZONE_B);
-    Function<Integer, Case> adding = free -> Edits.create(Edits.keep(roll(free), WEB), "aws_eks_node_group.green", group);
+    String group =
+        json(
+            "{'cluster_name':'market','node_group_name':'green','instance_types':['m5.large'],'subnet_ids':['%s'],'scaling_config':[{'desired_size':5,'min_size':5,'max_size':5}]}",
+            ZONE_B);
+    Function<Integer, Case> adding =
+        free -> Edits.create(Edits.keep(roll(free), WEB), "aws_eks_node_group.green", group);
 
     assertThat(finding(adding.apply(49)).severity()).isEqualTo(Severity.BLOCKER);
     assertThat(finding(adding.apply(50)).severity()).isEqualTo(Severity.WARNING);
@@ -187,7 +237,11 @@ class SubnetIpsExhaustedTest {
 
   @Test
   void groupsThatFitAloneMayNotFitTogether() {
-    Case variant = roll(900).standing(BATCH, "/subnet_ids", json("['%s']", ZONE_A)).before(BATCH, "/version", "\"1.32\"").actions(BATCH, "update");
+    Case variant =
+        roll(900)
+            .standing(BATCH, "/subnet_ids", json("['%s']", ZONE_A))
+            .before(BATCH, "/version", "\"1.32\"")
+            .actions(BATCH, "update");
 
     Finding finding = finding(free(variant, ZONE_A, 130));
     assertThat(finding.severity()).isEqualTo(Severity.WARNING);
@@ -200,13 +254,16 @@ class SubnetIpsExhaustedTest {
     Case upgrade = Case.of("joined/ips-control-plane-short");
     assertThat(finding(upgrade).address().text()).isEqualTo(CLUSTER);
     assertThat(finding(upgrade).severity()).isEqualTo(Severity.BLOCKER);
-    assertThat(finding(free(upgrade, "subnet-7b766159431ee88bd", 9)).severity()).isEqualTo(Severity.WARNING);
+    assertThat(finding(free(upgrade, "subnet-7b766159431ee88bd", 9)).severity())
+        .isEqualTo(Severity.WARNING);
     assertFits(free(upgrade, "subnet-11cd67e464bb9b89c", 5));
   }
 
   @Test
   void aNetworkUpdateNeedsFiveInEachSubnet() {
-    Case variant = Edits.keep(roll(4), WEB).after(CLUSTER, "/vpc_config/0/subnet_ids", json("['%s','%s']", ZONE_A, ZONE_B));
+    Case variant =
+        Edits.keep(roll(4), WEB)
+            .after(CLUSTER, "/vpc_config/0/subnet_ids", json("['%s','%s']", ZONE_A, ZONE_B));
 
     assertThat(finding(variant).severity()).isEqualTo(Severity.BLOCKER);
     assertThat(finding(variant).message()).startsWith("Changing the network").contains(ZONE_B);
@@ -216,10 +273,16 @@ class SubnetIpsExhaustedTest {
   void aPlanAloneCanProveAShortageAndNeverAFit() {
     Checked roomy = roll(0).withoutState().check(RULE);
     assertThat(roomy.findings()).isEmpty();
-    assertThat(roomy.notChecked()).singleElement().extracting(NotChecked::reason).asString().contains("describe-subnets");
+    assertThat(roomy.notChecked())
+        .singleElement()
+        .extracting(NotChecked::reason)
+        .asString()
+        .contains("describe-subnets");
 
     String settings = "{'env':{'WARM_ENI_TARGET':'1'}}";
-    Case tiny = addon(roll(0).withoutState(), settings, settings).standing("aws_subnet.web[\"b\"]", "/cidr_block", "\"10.40.4.0/26\"");
+    Case tiny =
+        addon(roll(0).withoutState(), settings, settings)
+            .standing("aws_subnet.web[\"b\"]", "/cidr_block", "\"10.40.4.0/26\"");
     assertThat(finding(tiny).severity()).isEqualTo(Severity.BLOCKER);
     assertThat(finding(tiny).message()).endsWith("at most 29 are free.");
   }

@@ -1,17 +1,18 @@
 package dev.preflight.rules.kubeadm;
 
-import dev.preflight.testing.Case;
-import dev.preflight.testing.Checked;
-import dev.preflight.testing.Edits;
-import dev.preflight.rules.Finding;
-import java.util.List;
-import dev.preflight.rules.Rule;
-import dev.preflight.rules.Severity;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.preflight.rules.kubeadm.Kubeadm.endpoint;
 import static dev.preflight.rules.kubeadm.Kubeadm.node;
 import static dev.preflight.testing.Edits.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Severity;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class ApiEndpointLostTest {
   private static final Rule RULE = new ApiEndpointLost();
@@ -19,7 +20,8 @@ class ApiEndpointLostTest {
 
   private static Case behindBalancer(Case variant) {
     Edits.standing(variant, "aws_lb.api", json("{'arn':'arn:lb','dns_name':'api-1.elb.example'}"));
-    Edits.standing(variant, "aws_lb_listener.api", json("{'load_balancer_arn':'arn:lb','port':6443}"));
+    Edits.standing(
+        variant, "aws_lb_listener.api", json("{'load_balancer_arn':'arn:lb','port':6443}"));
     return endpoint(variant, "api-1.elb.example");
   }
 
@@ -38,7 +40,8 @@ class ApiEndpointLostTest {
 
   @Test
   void aBlankMachineAtTheSameAddressDoesNotAnswer() {
-    assertThat(Checked.text(Edits.replace(Kubeadm.quiet(), node(1)).check(RULE).only(RULE.id()))).contains("blank");
+    assertThat(Checked.text(Edits.replace(Kubeadm.quiet(), node(1)).check(RULE).only(RULE.id())))
+        .contains("blank");
   }
 
   @Test
@@ -52,17 +55,26 @@ class ApiEndpointLostTest {
   void aBalancerOutlivesOneServerButNotAllOrItsOwnReplacement() {
     assertThat(behindBalancer(Kubeadm.secondMoved()).check(RULE)).isEqualTo(SILENT);
     assertThat(blamed(behindBalancer(Kubeadm.allMoved()))).isEqualTo(node(1));
-    assertThat(blamed(Edits.replace(behindBalancer(Kubeadm.quiet()), "aws_lb.api", "dns_name"))).isEqualTo("aws_lb.api");
-    assertThat(blamed(Edits.delete(behindBalancer(Kubeadm.quiet()), "aws_lb_listener.api"))).isEqualTo("aws_lb_listener.api");
+    assertThat(blamed(Edits.replace(behindBalancer(Kubeadm.quiet()), "aws_lb.api", "dns_name")))
+        .isEqualTo("aws_lb.api");
+    assertThat(blamed(Edits.delete(behindBalancer(Kubeadm.quiet()), "aws_lb_listener.api")))
+        .isEqualTo("aws_lb_listener.api");
   }
 
   @Test
   void aRecordMustStillLeadToAServer() {
     String record = "aws_route53_record.api";
-    Case variant = endpoint(Edits.standing(Kubeadm.secondMoved(), record, json("{'fqdn':'api.example','records':['192.168.0.11']}")), "api.example");
+    Case variant =
+        endpoint(
+            Edits.standing(
+                Kubeadm.secondMoved(),
+                record,
+                json("{'fqdn':'api.example','records':['192.168.0.11']}")),
+            "api.example");
 
     assertThat(blamed(variant)).isEqualTo(node(2));
-    assertThat(variant.after(record, "/records", "[\"192.168.0.12\"]").check(RULE)).isEqualTo(SILENT);
+    assertThat(variant.after(record, "/records", "[\"192.168.0.12\"]").check(RULE))
+        .isEqualTo(SILENT);
     assertThat(blamed(Edits.delete(variant, record))).isEqualTo(record);
   }
 

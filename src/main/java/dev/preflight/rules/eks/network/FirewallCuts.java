@@ -62,7 +62,8 @@ final class FirewallCuts {
             .forEach(flow -> check(flow, before.get(), after.get(), victim, true));
         if (webhooks.gap().isPresent() && narrowsFromControlPlane(before.get(), after.get())) {
           cuts.notChecked(
-              "the ports of the cluster's webhooks are not known: " + webhooks.gap().get());
+              "webhook ports (from validatingwebhookconfigurations and mutatingwebhookconfigurations): "
+                  + webhooks.gap().get());
         }
       } else if (group.before().isPresent() && group.after().isPresent()) {
         cuts.notChecked(
