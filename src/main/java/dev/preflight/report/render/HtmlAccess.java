@@ -21,12 +21,7 @@ final class HtmlAccess {
 
   static DomContent render(Report report) {
     List<AccessChain> chains =
-        worstFirst(
-            Wording.across(report, PlanReport::accessChains),
-            chain ->
-                chain.roles().stream()
-                    .map(AccessChain.Role::outcome)
-                    .reduce(chain.outcome(), HtmlAccess::worse));
+        worstFirst(Wording.across(report, PlanReport::accessChains), HtmlAccess::worstIn);
     if (chains.isEmpty()) {
       return each();
     }
@@ -38,7 +33,7 @@ final class HtmlAccess {
 
   private static DomContent chain(AccessChain chain) {
     List<DomContent> roles =
-        Html.map(worstFirst(chain.roles(), AccessChain.Role::outcome), HtmlAccess::role);
+        Html.map(worstFirst(chain.roles(), HtmlAccess::worstUnder), role -> role(chain, role));
     return div(div(branch(
                 "provider",
                 chain.provider(),
@@ -48,14 +43,14 @@ final class HtmlAccess {
         .withClass("card chain");
   }
 
-  private static DomContent role(AccessChain.Role role) {
+  private static DomContent role(AccessChain chain, AccessChain.Role role) {
+    // A role that the plan leaves alone is still of no use once its provider is gone.
+    AccessChain.Outcome outcome =
+        chain.outcome() == AccessChain.Outcome.LOST ? chain.outcome() : role.outcome();
     List<DomContent> accounts =
         Html.map(worstFirst(role.accounts(), AccessChain.Account::outcome), HtmlAccess::account);
     return branch(
-        "role",
-        role.name(),
-        role.outcome(),
-        Html.firstFew(MOST_LISTED, accounts, "service account"));
+        "role", role.name(), outcome, Html.firstFew(MOST_LISTED, accounts, "service account"));
   }
 
   private static DomContent account(AccessChain.Account account) {
@@ -76,7 +71,7 @@ final class HtmlAccess {
             div(
                     span(kind).withClass("kind"),
                     b(name),
-                    Html.badge(tone(outcome), Wording.label(outcome)))
+                    Html.badge(tone(outcome), "access " + Wording.label(outcome)))
                 .withClass("link"),
             children)
         .withClass("branch " + tone(outcome));
@@ -84,6 +79,18 @@ final class HtmlAccess {
 
   private static <T> List<T> worstFirst(List<T> links, Function<T, AccessChain.Outcome> outcome) {
     return links.stream().sorted(Comparator.comparing(outcome).reversed()).toList();
+  }
+
+  private static AccessChain.Outcome worstIn(AccessChain chain) {
+    return chain.roles().stream()
+        .map(HtmlAccess::worstUnder)
+        .reduce(chain.outcome(), HtmlAccess::worse);
+  }
+
+  private static AccessChain.Outcome worstUnder(AccessChain.Role role) {
+    return role.accounts().stream()
+        .map(AccessChain.Account::outcome)
+        .reduce(role.outcome(), HtmlAccess::worse);
   }
 
   private static AccessChain.Outcome worse(AccessChain.Outcome one, AccessChain.Outcome other) {

@@ -53,7 +53,7 @@ final class HtmlReport {
 
   static String render(Report report) {
     DomContent pictures =
-        div(HtmlClusters.render(report), HtmlSubnets.render(report), HtmlAccess.render(report));
+        div(HtmlClusters.render(report), HtmlAccess.render(report), HtmlSubnets.render(report));
     DomContent links =
         nav(
             a("What was checked").withHref("#coverage"),
