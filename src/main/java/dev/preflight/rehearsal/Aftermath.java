@@ -2,6 +2,7 @@ package dev.preflight.rehearsal;
 
 import dev.preflight.model.Draining;
 import dev.preflight.rehearsal.eviction.Budgets;
+import dev.preflight.rehearsal.scheduling.NodeRules;
 import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rehearsal.scheduling.Scheduler;
 import dev.preflight.rehearsal.scheduling.Unplaceable;
@@ -110,14 +111,15 @@ final class Aftermath {
   private Harm.Homeless homeless(Replica pod, int pods, Journal.Blame blame) {
     Unplaceable why = scheduler.explain(pod);
     boolean bySelector = why.is(Obstacle.Kind.NODE_SELECTOR);
-    List<String> handLabels =
-        bySelector ? blame.member().newNodes().handLabels(scheduler.rulesOf(pod)) : List.of();
+    NodeRules rules = scheduler.rulesOf(pod);
+    NewNodes newNodes = blame.member().newNodes();
+    List<String> handLabels = bySelector ? newNodes.handLabels(rules) : List.of();
     return new Harm.Homeless(
         pods,
         why,
         handLabels,
         journal.wasPreempted(pod.workload()),
-        bySelector && cast.hasUnseenLabels());
+        bySelector && (cast.hasUnseenLabels() || newNodes.mayStillSet(rules)));
   }
 
   boolean restsOnUnknownSizes() {

@@ -95,6 +95,16 @@ final class NewNodes {
         .toList();
   }
 
+  /** Whether a pod selects a label that seems to be dropped, though the plan may not show all. */
+  boolean mayStillSet(NodeRules rules) {
+    return group.after().isPresent()
+        && !after.complete()
+        && rules
+            .conditions()
+            .map(Requirement::key)
+            .anyMatch(key -> before.labels().containsKey(key) && !isPlanned(key, after));
+  }
+
   private boolean wasAddedByHand(String key) {
     return !isPlanned(key, before)
         && !isPlanned(key, after)

@@ -3,6 +3,7 @@ package dev.preflight.rehearsal;
 import static dev.preflight.rehearsal.lab.App.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.rehearsal.lab.App;
 import dev.preflight.rehearsal.lab.Change;
 import dev.preflight.rehearsal.lab.Lab;
 import dev.preflight.rehearsal.lab.Pool;
@@ -11,6 +12,25 @@ import org.junit.jupiter.api.Test;
 
 /** Clusters on which the real control plane once did what the rehearsal had not foreseen. */
 class DisagreementsTest {
+
+  /**
+   * Seed 41. A pod's required affinity also draws the pods that it names, more strongly than they
+   * are spread. So zone b gets none of them, and the follower's Pending pod stays Pending.
+   */
+  @Test
+  void podsAreDrawnToThoseThatMustRunBesideThem() {
+    App follower =
+        App.of("StatefulSet", "follower", "old-1", App.NOWHERE)
+            .controller("'podManagementPolicy': 'Parallel'")
+            .disksIn("a", "b")
+            .affinity("podAffinity", "leader", Pool.ZONE)
+            .budget("'minAvailable': 2");
+    Lab lab =
+        new Lab(Change.replace(Pool.of("old", 2), Pool.of("new", 2), true))
+            .with(follower, deployment("leader", "old-1", "old-1", "old-1"));
+
+    assertThat(lab.named("workload-outage")).contains("follower");
+  }
 
   /** Seed 28. Evictions in a wholly random order hardly ever leave one workload to the last. */
   @Test

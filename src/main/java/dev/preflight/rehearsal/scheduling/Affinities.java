@@ -25,7 +25,7 @@ final class Affinities {
   /** A pod that seeks its own kind may be the first of them. */
   private final boolean mayBeFirst;
 
-  Affinities(Replica pod, World world, Repulsions repulsions, Set<Replica> takenOff) {
+  Affinities(Replica pod, World world, TermIndex repulsions, Set<Replica> takenOff) {
     Placement placement = pod.spec().placement();
     List<PodQuery> sought =
         placement.podAffinity().stream().map(term -> PodQuery.of(term, pod)).toList();
@@ -42,7 +42,7 @@ final class Affinities {
       shunned.add(new Domains(term.topologyKey(), term.domainsOf(term.pods(world), takenOff)));
     }
     repulsions
-        .against(pod)
+        .matching(pod)
         .forEach(
             (term, holders) ->
                 barred.add(

@@ -7,8 +7,9 @@ import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
 import dev.preflight.rehearsal.world.World;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -69,13 +70,17 @@ record PodQuery(
 
   /** The topology domains that the running ones among these pods are in. */
   Set<String> domainsOf(Stream<Replica> pods, Set<Replica> takenOff) {
-    Set<String> domains = new HashSet<>();
+    return countByDomain(pods, takenOff).keySet();
+  }
+
+  Map<String, Integer> countByDomain(Stream<Replica> pods, Set<Replica> takenOff) {
+    Map<String, Integer> domains = new HashMap<>();
     pods.forEach(
         pod -> {
           Host host = pod.host();
           String domain = host == null ? null : host.labels().get(topologyKey);
           if (domain != null && !pod.finished() && !takenOff.contains(pod)) {
-            domains.add(domain);
+            domains.merge(domain, 1, Integer::sum);
           }
         });
     return domains;

@@ -9,15 +9,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /**
- * Picks among the nodes that fit, with the scheduler's default weights for soft taints, spreading
- * and free room. Its other preferences are left to chance.
+ * Picks among the nodes that fit, with the scheduler's default weights for soft taints, spreading,
+ * free room and the pull of pods that must run beside this one. Its other preferences are left to
+ * chance.
  */
 final class Ranking {
   private static final double FULL_MARKS = 100;
   private static final double SOFT_TAINT_WEIGHT = 3;
   private static final double SPREAD_WEIGHT = 2;
+  private static final double PULL_WEIGHT = 2;
 
   /** What the default constraints, of skew 3 over nodes and 5 over zones, add to every node. */
   private static final double SPREAD_BASE = 6;
@@ -25,14 +28,17 @@ final class Ranking {
   private static final double ZONE_CROWDING = Math.log(3 + 2);
   private static final double LEFT_TO_CHANCE = 10;
 
+  private final TermIndex attractions;
   private final Random chance;
 
-  Ranking(Random chance) {
+  Ranking(TermIndex attractions, Random chance) {
+    this.attractions = attractions;
     this.chance = chance;
   }
 
   Host best(Replica pod, NodeRules rules, List<Host> fitting) {
     double[] crowding = crowding(pod, fitting);
+    double[] pull = pull(pod, fitting);
     double worst = Arrays.stream(crowding).max().orElse(SPREAD_BASE);
     Host best = fitting.get(0);
     double bestScore = Double.NEGATIVE_INFINITY;
@@ -40,6 +46,7 @@ final class Ranking {
       Host host = fitting.get(i);
       double marks =
           freeShare(pod, host)
+              + PULL_WEIGHT * pull[i]
               - SPREAD_WEIGHT * crowding[i] / worst
               - (isDiscouraged(host, rules) ? SOFT_TAINT_WEIGHT : 0);
       double score = FULL_MARKS * marks + LEFT_TO_CHANCE * chance.nextDouble();
@@ -49,6 +56,25 @@ final class Ranking {
       }
     }
     return best;
+  }
+
+  /** From 0 to 1, by how many pods near each host have a required affinity to this one. */
+  private double[] pull(Replica pod, List<Host> fitting) {
+    double[] pull = new double[fitting.size()];
+    Map<PodQuery, List<Replica>> terms = attractions.matching(pod);
+    if (terms.isEmpty()) {
+      return pull;
+    }
+    terms.forEach(
+        (term, holders) -> {
+          Map<String, Integer> near = term.countByDomain(holders.stream(), Set.of());
+          Arrays.setAll(
+              pull,
+              i -> pull[i] + near.getOrDefault(fitting.get(i).labels().get(term.topologyKey()), 0));
+        });
+    double least = Arrays.stream(pull).min().orElse(0);
+    double range = Math.max(1, Arrays.stream(pull).max().orElse(0) - least);
+    return Arrays.stream(pull).map(count -> (count - least) / range).toArray();
   }
 
   private static double[] crowding(Replica pod, List<Host> fitting) {

@@ -58,7 +58,7 @@ public final class Scheduler {
   }
 
   private final World world;
-  private final Repulsions repulsions;
+  private final TermIndex repulsions;
   private final Spreading spreading;
   private final Ranking ranking;
   private final Preemption preemption;
@@ -68,9 +68,9 @@ public final class Scheduler {
 
   public Scheduler(World world, Budgets budgets, Random chance) {
     this.world = world;
-    repulsions = new Repulsions(world);
+    repulsions = new TermIndex(world, Placement::podAntiAffinity);
     spreading = new Spreading(world);
-    ranking = new Ranking(chance);
+    ranking = new Ranking(new TermIndex(world, Placement::podAffinity), chance);
     preemption = new Preemption(budgets, chance);
   }
 
@@ -135,7 +135,7 @@ public final class Scheduler {
     return !placement.podAffinity().isEmpty()
         || !placement.podAntiAffinity().isEmpty()
         || !placement.topologySpread().isEmpty()
-        || !repulsions.against(pod).isEmpty();
+        || !repulsions.matching(pod).isEmpty();
   }
 
   private Optional<Berth> fail(Demand demand, boolean acrossNodes) {

@@ -95,7 +95,7 @@ final class PodUnschedulable extends DrainRule {
 
     if (harm.unseenLabels()) {
       caveats.add(
-          "A new group may get labels from user data or from values that the plan does not show.");
+          "New nodes may get labels from user data or from values that the plan does not show.");
     }
     if (impact.certainty() == Impact.Certainty.ONE_OF_SEVERAL) {
       caveats.add(

@@ -12,10 +12,15 @@ import java.util.Optional;
 
 /** What an apply does to one group. {@code max} is how far an autoscaler may grow it. */
 public record Change(
-    Optional<Pool> before, Optional<Pool> after, Operation operation, int max, boolean estimated) {
+    Optional<Pool> before,
+    Optional<Pool> after,
+    Operation operation,
+    int max,
+    boolean estimated,
+    boolean userData) {
 
   private Change(Pool before, Pool after, Operation operation) {
-    this(Optional.ofNullable(before), Optional.ofNullable(after), operation, 0, false);
+    this(Optional.ofNullable(before), Optional.ofNullable(after), operation, 0, false, false);
   }
 
   public static Change keep(Pool pool) {
@@ -67,11 +72,15 @@ public record Change(
   }
 
   public Change growingTo(int nodes) {
-    return new Change(before, after, operation, nodes, estimated);
+    return new Change(before, after, operation, nodes, estimated, userData);
   }
 
   public Change withEstimatedSize() {
-    return new Change(before, after, operation, max, true);
+    return new Change(before, after, operation, max, true, userData);
+  }
+
+  public Change withUserData() {
+    return new Change(before, after, operation, max, estimated, true);
   }
 
   private static Draining draining(Draining.Budgets budgets) {
@@ -84,8 +93,8 @@ public record Change(
     return new NodeGroup(
         new Address("group." + name),
         name,
-        before.map(pool -> pool.shape(max, false)),
-        after.map(pool -> pool.shape(max, estimated)),
+        before.map(pool -> pool.shape(max, false, userData)),
+        after.map(pool -> pool.shape(max, estimated, userData)),
         operation,
         nodes.stream()
             .filter(node -> node.label(Pool.GROUP).equals(before.map(Pool::name)))

@@ -82,7 +82,7 @@ public record Pool(
         room);
   }
 
-  NodeShape shape(int max, boolean estimated) {
+  NodeShape shape(int max, boolean estimated, boolean userData) {
     return new NodeShape(
         Optional.of(name),
         Optional.empty(),
@@ -91,7 +91,7 @@ public record Pool(
         new NodeShape.Size(size, 0, Math.max(size, max), false),
         zones.stream().limit(Math.max(1, size)).toList(),
         List.of(),
-        new NodeShape.Registration(labels, Map.of(GROUP, name), taints, true),
+        new NodeShape.Registration(labels, Map.of(GROUP, name), taints, !userData),
         Optional.of(
             new NodeShape.Allocatable(
                 new Resources(cpuMillis, MEMORY, podSlots, Map.of()), estimated)));

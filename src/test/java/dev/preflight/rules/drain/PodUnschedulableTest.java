@@ -131,6 +131,31 @@ class PodUnschedulableTest {
   }
 
   @Test
+  void labelOnEveryNodeSurvivesARollOnlyIfUserDataCanHaveSetIt() {
+    Function<Change, Lab> labelled =
+        roll ->
+            new Lab(roll)
+                .labelling("old-1", "ssd", "true")
+                .labelling("old-2", "ssd", "true")
+                .with(deployment("web", "old-1").selecting("ssd", "true"));
+
+    assertThat(labelled.apply(Change.roll(OLD)).finding(RULE).fix())
+        .startsWith("add ssd to the group's labels");
+    assertThat(labelled.apply(Change.roll(OLD).withUserData()).findings(RULE)).isEmpty();
+  }
+
+  @Test
+  void droppedLabelOnlyWarnsWhereThePlanDoesNotShowAllLabels() {
+    Change drops = Change.replace(OLD.labelled("role", "general"), Pool.of("new", 2), true);
+    App web = deployment("web", "old-1").selecting("role", "general");
+
+    assertThat(new Lab(drops).with(web).finding(RULE).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(new Lab(drops.withUserData()).with(web).findings())
+        .extracting(Finding::severity)
+        .containsOnly(Severity.WARNING);
+  }
+
+  @Test
   void reimagedNodeKeepsItsNameAndAReplacedOneDoesNot() {
     App pinned = deployment("web", "old-1").selecting(Pool.HOSTNAME, "old-1");
 

@@ -8,22 +8,25 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** The anti-affinity terms of all pods, found by the pod that they would keep away. */
-final class Repulsions {
+/** The affinity or the anti-affinity terms of all pods, found by the pod that they match. */
+final class TermIndex {
   private static final String ANY_NAMESPACE = "";
 
   private final World world;
+  private final Function<Placement, List<Placement.AffinityTerm>> termsOf;
   private final Map<PodQuery, List<Replica>> holders = new HashMap<>();
   private final Map<String, SelectorIndex<PodQuery>> byNamespace = new HashMap<>();
   private int podsRead;
 
-  Repulsions(World world) {
+  TermIndex(World world, Function<Placement, List<Placement.AffinityTerm>> termsOf) {
+    this.termsOf = termsOf;
     this.world = world;
   }
 
   /** The terms that match the pod, each with the pods that have it. */
-  Map<PodQuery, List<Replica>> against(Replica pod) {
+  Map<PodQuery, List<Replica>> matching(Replica pod) {
     catchUp();
     Map<PodQuery, List<Replica>> found = new HashMap<>();
     for (String namespace : List.of(pod.namespace(), ANY_NAMESPACE)) {
@@ -41,7 +44,7 @@ final class Repulsions {
     List<Replica> pods = world.pods();
     for (; podsRead < pods.size(); podsRead++) {
       Replica pod = pods.get(podsRead);
-      for (Placement.AffinityTerm term : pod.spec().placement().podAntiAffinity()) {
+      for (Placement.AffinityTerm term : termsOf.apply(pod.spec().placement())) {
         holders.computeIfAbsent(PodQuery.of(term, pod), this::file).add(pod);
       }
     }
