@@ -37,7 +37,7 @@ final class NodePlacementLost implements GroupRule {
       return Optional.empty();
     }
     Optional<List<WorkloadId>> stranded =
-        DrainRules.homeless(scene, group)
+        DrainRules.unsuited(scene, group)
             .map(homeless -> dependents(cluster, group, lost, homeless));
     Severity severity = stranded.orElse(List.of()).isEmpty() ? Severity.WARNING : Severity.BLOCKER;
     String message =

@@ -1,5 +1,6 @@
 package dev.preflight.rules.versions;
 
+import dev.preflight.model.Cause;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.ControlPlane;
 import dev.preflight.model.NodeGroup;
@@ -24,18 +25,11 @@ record LeftBehind(String id, Pin.Kind kind) implements GroupRule {
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>(GroupRule.super.check(scene));
     Move.unknownIn(scene, this).forEach(outcomes::add);
-    for (Cluster cluster : scene.model().survivingClusters()) {
-      if (cluster.controlPlane().setting().isEmpty()
-          && cluster.controlPlane().after().isEmpty()
-          && cluster.groups().stream().anyMatch(NodeGroup::rises)) {
-        outcomes.add(
-            new NotChecked(
-                id,
-                "cluster "
-                    + cluster.name()
-                    + " is in another state, so its version is not known; use --live"));
-      }
-    }
+    scene
+        .model()
+        .survivingClusters()
+        .forEach(
+            cluster -> gap(cluster).ifPresent(reason -> outcomes.add(new NotChecked(id, reason))));
     return outcomes;
   }
 
@@ -45,6 +39,26 @@ record LeftBehind(String id, Pin.Kind kind) implements GroupRule {
         .pin()
         .filter(pin -> pin.kind() == kind && cluster.leavesBehind(group))
         .map(pin -> finding(cluster, group, pin));
+  }
+
+  private static Optional<String> gap(Cluster cluster) {
+    ControlPlane plane = cluster.controlPlane();
+    if (plane.setting().isEmpty()
+        && plane.after().isEmpty()
+        && cluster.groups().stream().anyMatch(NodeGroup::rises)) {
+      return Optional.of(
+          "cluster "
+              + cluster.name()
+              + " is in another state, so its version is not known; use --live");
+    }
+    return cluster.groups().stream()
+        .filter(
+            group ->
+                group.versionAfter().isEmpty()
+                    && group.operation().causes().stream()
+                        .anyMatch(cause -> cause.kind() == Cause.Kind.VERSION))
+        .findFirst()
+        .map(group -> "the new version of " + group.name() + " will be known only at apply");
   }
 
   private Finding finding(Cluster cluster, NodeGroup group, Pin pin) {
