@@ -233,6 +233,14 @@ class LiveClusterIT {
   }
 
   @Test
+  void impersonationTakesOnTheOtherUsersLimits() throws IOException {
+    String user = "as: viewer, token: " + cluster.token(RealCluster.ADMIN);
+    Facts facts =
+        read(kubeconfig(cluster.server(), "certificate-authority: " + cluster.certificate(), user));
+    assertThat(facts.failures()).anyMatch(failure -> failure.contains("permission to list nodes"));
+  }
+
+  @Test
   void theDocumentedRoleCoversEveryReadButHelms() throws IOException {
     ClusterState state = read(cluster.kubeconfig("reader")).clusters().get(0);
     assertThat(state.toString()).doesNotContain("denied", "could not");

@@ -60,7 +60,7 @@ record Connection(Config config, String token, Supplier<String> freshToken) {
     Field settings = cluster.settings();
     cluster.path("certificate-authority").map(Path::toString).ifPresent(config::setCaCertFile);
     settings.get("certificate-authority-data").optionalText().ifPresent(config::setCaCertData);
-    settings.get("tls-server-name").optionalText().ifPresent(config::setTlsServerName);
+
     boolean insecure = settings.get("insecure-skip-tls-verify").isTrue();
     config.setTrustCerts(insecure);
     config.setDisableHostnameVerification(insecure);

@@ -15,6 +15,7 @@ import dev.preflight.live.kube.ClusterState;
 import dev.preflight.testing.Listings;
 import dev.preflight.testing.MockApiServer.Reply;
 import dev.preflight.testing.MockApiServer.Request;
+import dev.preflight.testing.RealCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -153,6 +154,17 @@ class KubeReaderTest extends MockedReading {
     assertThat(read().failures()).isEmpty();
     assertThat(read(query("shop", ELSEWHERE)).whyUnread("shop"))
         .contains("first is not a kubeconfig");
+  }
+
+  @Test
+  void theKubeconfigsProxyCarriesTheRequests() throws IOException {
+    String closed = "http://127.0.0.1:" + RealCluster.freePort();
+    Files.writeString(
+        folder.resolve("first"),
+        "clusters: [{name: mock, cluster: {server: '%s', proxy-url: '%s'}}]"
+            .formatted(closed, server.url()));
+    assertThat(read(query("shop", closed)).failures()).isEmpty();
+    assertThat(requestsFor("/version")).hasSize(1);
   }
 
   @Test
