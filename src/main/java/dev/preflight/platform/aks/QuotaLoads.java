@@ -94,8 +94,10 @@ final class QuotaLoads {
     return region.isPresent() && name.isPresent()
         ? azure.vmSize(region.get(), name.get())
         : Fact.unavailable(
-            "the plan does not show the region and VM size of "
-                + Phrases.quoted(side.pool().name()));
+            "the plan does not show the "
+                + (region.isEmpty()
+                    ? "subscription and region of " + side.site().cluster().name()
+                    : "VM size of " + Phrases.quoted(side.pool().name())));
   }
 
   private Fact<QuotaLoad.Usage> usage(Bucket bucket) {

@@ -23,6 +23,10 @@ final class Moves {
         new ArrayList<>(
             cluster.groups().stream()
                 .filter(it -> it.before().isPresent() && it.nodeCount() > 0)
+                .filter(
+                    it ->
+                        cluster.groups().stream()
+                            .noneMatch(other -> takesNameOf(it, other) || takesNameOf(other, it)))
                 .toList());
     List<Move> moves = new ArrayList<>();
     for (NodeGroup added : cluster.groups()) {
@@ -45,6 +49,16 @@ final class Moves {
                         && group.operation() instanceof Operation.Roll))
         .forEach(group -> moves.add(new Move(cluster, group, Optional.empty())));
     return moves;
+  }
+
+  /** A group that only changes its Terraform address needs a moved block, and no pod need move. */
+  private static boolean takesNameOf(NodeGroup taker, NodeGroup holder) {
+    Optional<String> held = holder.before().flatMap(NodeShape::name);
+    Optional<String> wanted =
+        taker.before().isEmpty()
+            ? Optional.of(taker.name())
+            : taker.after().flatMap(NodeShape::name);
+    return !taker.address().equals(holder.address()) && held.isPresent() && wanted.equals(held);
   }
 
   /** A roll that only follows the control plane belongs to the upgrade's own procedure. */

@@ -67,6 +67,11 @@ class PoolChangeProceduresTest {
   }
 
   @Test
+  void aGroupThatOnlyChangesItsAddressIsNotRetired() {
+    assertThat(procedures(Case.of("eks/m3-renamed-without-moved"))).isEmpty();
+  }
+
+  @Test
   void aRollThatFitsStaysInPlace() {
     Procedure procedure =
         first(
