@@ -1,6 +1,7 @@
 package dev.preflight.rehearsal.iam;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -28,7 +29,10 @@ public record Statement(
   private static final int MOST_ALTERNATIVES = 256;
 
   public Statement {
-    conditions = List.copyOf(conditions);
+    conditions =
+        conditions.stream()
+            .sorted(Comparator.comparing(Condition::key).thenComparing(Condition::operator))
+            .toList();
   }
 
   /** A principal in one spelling, such as {@code Service:ec2.amazonaws.com}. */

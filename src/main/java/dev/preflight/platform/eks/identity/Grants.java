@@ -75,10 +75,12 @@ public record Grants(
           || after.stream().anyMatch(grant -> ManagedPolicies.widens(grant.id(), old.id()))) {
         continue;
       }
-      Permissions.Loss loss =
-          old.document()
-              .map(document -> Permissions.noLongerAllowed(document, remaining))
-              .orElse(new Permissions.Loss(List.of("all that it allows"), false));
+      if (old.document().isEmpty()) {
+        policies.add(old.name());
+        details.add(old.name() + " is taken off the role");
+        continue;
+      }
+      Permissions.Loss loss = Permissions.noLongerAllowed(old.document().get(), remaining);
       undecided |= loss.undecided();
       if (!loss.lost().isEmpty()) {
         policies.add(old.name());

@@ -36,7 +36,13 @@ public final class IamRoles {
     }
     roles.forEach(this::add);
     for (Resource other :
-        plan.ofType(TYPE, "aws_eks_cluster", "data.aws_eks_cluster", "data.aws_caller_identity")) {
+        plan.ofType(
+            TYPE,
+            ManagedPolicies.TYPE,
+            "aws_iam_openid_connect_provider",
+            "aws_eks_cluster",
+            "data.aws_eks_cluster",
+            "data.aws_caller_identity")) {
       other.latest("arn").text().map(Arns::account).ifPresent(accounts::add);
     }
   }

@@ -128,6 +128,12 @@ public final class Identities {
     return iam.trust(role).known().map(Trust::providers).orElse(List.of());
   }
 
+  /** Whether a provider, and the cluster behind it, go on as they are. */
+  boolean isIntact(String providerArn) {
+    return !brokenByArn.containsKey(providerArn)
+        && Caller.WebIdentity.issuerOf(providerArn).filter(states::isDestroyed).isEmpty();
+  }
+
   /** Whether the role's own trust policy lets the holder in after the apply. */
   Truth admits(IamRole role, Holder holder) {
     return iam.trust(role).known().map(trust -> trust.admits(holder.caller())).orElse(Truth.YES);
@@ -159,9 +165,18 @@ public final class Identities {
     };
   }
 
+  /** Whether the role's trust policy changes, and is not proved to come out equivalent. */
+  boolean trustIsEdited(IamRole role) {
+    return role.trustChanges()
+        && iam.trust(role)
+            .known()
+            .filter(trust -> trust.before().isEquivalentTo(trust.after()))
+            .isEmpty();
+  }
+
   /** The holders whose fate hangs on an edit to the role's own trust policy, with this answer. */
   List<Holder> holdersWith(IamRole role, Truth admitted) {
-    return !role.trustChanges()
+    return !trustIsEdited(role)
         ? List.of()
         : holders.of(role).stream()
             .filter(holder -> admits(role, holder) == admitted && !isCutByProvider(role, holder))

@@ -26,23 +26,13 @@ final class IrsaTrustLost implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     Identities identities = Identities.of(planOnly);
-    Stream<IamRole> edited = identities.roles().stream().filter(role -> isEdited(identities, role));
+    Stream<IamRole> edited = identities.roles().stream().filter(identities::trustIsEdited);
     Stream<IamRole> rebound =
         new Rebindings(identities)
             .candidates()
             .flatMap(
                 binding -> Stream.concat(Stream.of(binding.role()), binding.nextRole().stream()));
     return identities.needsFor(Stream.concat(edited, rebound));
-  }
-
-  private static boolean isEdited(Identities identities, IamRole role) {
-    return role.trustChanges()
-        && identities
-            .iam()
-            .trust(role)
-            .known()
-            .filter(trust -> !trust.before().isEquivalentTo(trust.after()))
-            .isPresent();
   }
 
   @Override

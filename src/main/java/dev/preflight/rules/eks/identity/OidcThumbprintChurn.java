@@ -48,15 +48,11 @@ final class OidcThumbprintChurn implements Rule {
   }
 
   private static boolean isProvedUnchanged(Identities identities, IamRole role) {
-    List<Holder> holders = identities.holders().of(role);
-    return !holders.isEmpty()
-        && holders.stream().noneMatch(holder -> identities.isCutByProvider(role, holder))
-        && identities
-            .iam()
-            .trust(role)
-            .known()
-            .filter(trust -> trust.before().isEquivalentTo(trust.after()))
-            .isPresent();
+    Optional<Trust> trust = identities.iam().trust(role).known();
+    List<String> providers = identities.providersOf(role);
+    return (!providers.isEmpty() || trust.filter(Trust::trustedPodIdentity).isPresent())
+        && providers.stream().allMatch(identities::isIntact)
+        && !identities.trustIsEdited(role);
   }
 
   /** Another issuer's certificate may be signed by no authority that IAM knows. */

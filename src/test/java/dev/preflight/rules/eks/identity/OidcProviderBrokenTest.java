@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Iam;
+import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
@@ -77,6 +78,16 @@ class OidcProviderBrokenTest {
 
     Edits.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLES_TRUSTING, arn, List.of()));
     assertThat(shop.check().findings()).isEmpty();
+  }
+
+  @Test
+  void asksAwsForTheRolesOnlyWhenTheProviderBreaks() {
+    Rule rule = new OidcProviderBroken();
+    assertThat(rule.needs(shop.withoutState().scene()).isEmpty()).isTrue();
+
+    assertThat(rule.needs(Edits.delete(shop, Shop.PROVIDER).scene()).aws())
+        .flatExtracting(query -> query.names(AwsTopic.ROLES_TRUSTING))
+        .containsExactly(Shop.present(Shop.PROVIDER, "arn"));
   }
 
   @Test
