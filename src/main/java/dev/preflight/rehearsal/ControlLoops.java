@@ -7,10 +7,12 @@ import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
 import dev.preflight.rehearsal.world.World;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 
 /** The cluster's own reactions during a run: pods are recreated, scheduled and started. */
@@ -20,11 +22,14 @@ final class ControlLoops {
   private final Autoscalers autoscalers;
   private final Journal journal;
   private final Owners owners;
+  private final Random chance;
   private final List<Replica> queue = new ArrayList<>();
   private final Set<Replica> notYetCreated = new HashSet<>();
   private final List<Replica> starting = new ArrayList<>();
 
-  ControlLoops(World world, Scheduler scheduler, Autoscalers autoscalers, Journal journal) {
+  ControlLoops(
+      World world, Scheduler scheduler, Autoscalers autoscalers, Journal journal, Random chance) {
+    this.chance = chance;
     this.world = world;
     this.scheduler = scheduler;
     this.autoscalers = autoscalers;
@@ -91,6 +96,8 @@ final class ControlLoops {
       started |= !starting.isEmpty();
     } while (startAll() || autoscale());
     queue.stream().filter(pod -> !pod.original()).forEach(journal::waits);
+    // The scheduler does not retry waiting pods of one priority in the order that they came.
+    Collections.shuffle(queue, chance);
     return started;
   }
 

@@ -49,7 +49,7 @@ final class Run {
     daemons = new Daemons(world);
     autoscalers = new Autoscalers(world, cast.labels(), scheduler, daemons);
     journal = new Journal(budgets);
-    loops = new ControlLoops(world, scheduler, autoscalers, journal);
+    loops = new ControlLoops(world, scheduler, autoscalers, journal, chance);
   }
 
   static Result of(Cast cast, Variant variant) {

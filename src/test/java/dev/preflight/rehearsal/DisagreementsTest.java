@@ -3,6 +3,8 @@ package dev.preflight.rehearsal;
 import static dev.preflight.rehearsal.lab.App.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.model.Draining;
+import dev.preflight.model.Pace;
 import dev.preflight.rehearsal.lab.App;
 import dev.preflight.rehearsal.lab.Change;
 import dev.preflight.rehearsal.lab.Lab;
@@ -30,6 +32,43 @@ class DisagreementsTest {
             .with(follower, deployment("leader", "old-1", "old-1", "old-1"));
 
     assertThat(lab.named("workload-outage")).contains("follower");
+  }
+
+  /**
+   * Seed 48. A pod that has been Pending for longer has no first claim on a port that comes free.
+   */
+  @Test
+  void replacementMayOvertakeAPodThatWasPendingBefore() {
+    Change reimage =
+        Change.roll(Pool.of("old", 1), 0, 1, Pace.Style.REIMAGE_BATCH, Draining.Budgets.HONOURED);
+    Lab lab =
+        new Lab(reimage)
+            .with(
+                deployment("running", "old-1").hostPort(80),
+                deployment("waiting", App.NOWHERE).hostPort(80));
+
+    assertThat(Rehearsal.of(lab.cluster()).impacts())
+        .filteredOn(impact -> impact.harm() instanceof Harm.StaysDown)
+        .extracting(Impact::certainty)
+        .containsExactly(Impact.Certainty.SOMETIMES);
+  }
+
+  /**
+   * Seed 61, where the kubelets' stand-in gave no start times and the scheduler chose otherwise.
+   */
+  @Test
+  void preemptionSparesThePodThatWasThereFirst() {
+    Lab lab =
+        new Lab(Change.remove(Pool.of("old", 1)), Change.keep(Pool.of("other", 1)))
+            .with(
+                deployment("resident", "other-1").cpu(600),
+                deployment("newcomer", "old-1").cpu(600),
+                deployment("urgent", "old-1")
+                    .cpu(1000)
+                    .spec("'priority': 1000")
+                    .budget("'maxUnavailable': 0"));
+
+    assertThat(lab.named("pod-unschedulable")).containsExactly("newcomer");
   }
 
   /** Seed 28. Evictions in a wholly random order hardly ever leave one workload to the last. */

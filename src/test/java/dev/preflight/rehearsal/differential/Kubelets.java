@@ -93,11 +93,14 @@ final class Kubelets {
     return settle();
   }
 
+  /** The start time matters: among equals, preemption spares the oldest pod. */
   void report(LivePod pod, boolean ready) throws IOException {
     String status =
         Json.of(
-            "{'metadata': {'uid': '%s'}, 'status': {'phase': 'Running', 'conditions': [{'type': 'Ready', 'status': '%s'}]}}",
-            pod.uid(), ready ? "True" : "False");
+            "{'metadata': {'uid': '%s'}, 'status': {'phase': 'Running', 'startTime': '%s', 'conditions': [{'type': 'Ready', 'status': '%s'}]}}",
+            pod.uid(),
+            Api.text(pod.object(), "metadata.creationTimestamp"),
+            ready ? "True" : "False");
     api.cluster().send("PATCH", pod.path() + "/status", status);
   }
 
