@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ record BinaryPlan(List<String> tools, Duration limit) {
       process = command.start();
       process.getOutputStream().close();
     } catch (IOException absent) {
-      failures.add(tool + " is not on the PATH");
+      failures.add(Files.isDirectory(root) ? tool + " is not on the PATH" : "no such folder");
       return Optional.empty();
     }
     try {

@@ -1,6 +1,7 @@
 package dev.preflight.plan;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,13 +18,13 @@ public final class Configuration {
 
   private final Value root;
   private final Value variables;
-  private final List<Resource> resources;
-  private final Map<String, List<Resource>> byBlock = new HashMap<>();
+  private final Map<String, List<Resource>> byType;
+  private final Map<String, Map<String, List<Resource>>> indexes = new HashMap<>();
 
-  Configuration(Value root, Value variables, List<Resource> resources) {
+  Configuration(Value root, Value variables, Map<String, List<Resource>> byType) {
     this.root = root;
     this.variables = variables;
-    this.resources = resources;
+    this.byType = byType;
   }
 
   /** The root module's variables, each with the {@code value} that it was planned with. */
@@ -117,18 +118,39 @@ public final class Configuration {
   }
 
   private List<Resource> instances(List<Address.Step> scope, List<Address.Step> block) {
-    if (byBlock.isEmpty()) {
-      for (Resource resource : resources) {
-        Address address = resource.address();
-        String key = names(address.modules()) + "/" + address.block();
-        byBlock.computeIfAbsent(key, absent -> new ArrayList<>()).add(resource);
-      }
-    }
+    Map<String, List<Resource>> index =
+        indexes.computeIfAbsent(names(block.subList(0, block.size() - 1)), this::index);
+    List<Resource> fewest =
+        headings(scope, names(block)).stream()
+            .map(heading -> index.getOrDefault(heading, List.of()))
+            .min(Comparator.comparing(List::size))
+            .orElseThrow();
     Optional<String> key = block.get(block.size() - 1).key();
-    return byBlock.getOrDefault(names(scope) + "/" + names(block), List.of()).stream()
+    return fewest.stream()
         .filter(resource -> key.isEmpty() || key.equals(resource.address().key()))
         .filter(resource -> isWithin(scope, resource.address().modules()))
         .toList();
+  }
+
+  private Map<String, List<Resource>> index(String type) {
+    Map<String, List<Resource>> index = new HashMap<>();
+    for (Resource resource : byType.getOrDefault(type, List.of())) {
+      for (String heading : headings(resource.address().modules(), resource.address().block())) {
+        index.computeIfAbsent(heading, first -> new ArrayList<>()).add(resource);
+      }
+    }
+    return index;
+  }
+
+  /** A block is filed on its own and under each module key, so one of 400 is found at once. */
+  private static List<String> headings(List<Address.Step> modules, String block) {
+    List<String> headings = new ArrayList<>(List.of(names(modules) + "/" + block));
+    for (int i = 0; i < modules.size(); i++) {
+      if (modules.get(i).key().isPresent()) {
+        headings.add(headings.get(0) + "/" + i + "=" + modules.get(i).key().get());
+      }
+    }
+    return headings;
   }
 
   private static boolean isWithin(List<Address.Step> scope, List<Address.Step> modules) {

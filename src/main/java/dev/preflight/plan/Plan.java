@@ -29,7 +29,7 @@ public final class Plan {
     this.header = header;
     this.resources = List.copyOf(resources);
     this.configuration =
-        new Configuration(sections.get("configuration"), sections.get("variables"), this.resources);
+        new Configuration(sections.get("configuration"), sections.get("variables"), byType);
     this.secrets = secrets;
     for (Resource resource : resources) {
       String type = resource.data() ? "data." + resource.type() : resource.type();
