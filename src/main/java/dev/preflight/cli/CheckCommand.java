@@ -2,6 +2,7 @@ package dev.preflight.cli;
 
 import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
+import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.Format;
 import dev.preflight.report.render.Terminal;
@@ -9,8 +10,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -88,7 +91,10 @@ final class CheckCommand implements Callable<Integer> {
 
   private final Streams streams;
 
-  CheckCommand(Streams streams) {
+  private final ReadAhead ahead;
+
+  CheckCommand(Streams streams, ReadAhead ahead) {
+    this.ahead = ahead;
     this.streams = streams;
   }
 
@@ -102,10 +108,10 @@ final class CheckCommand implements Callable<Integer> {
       throw new InputException("name a plan, as in: preflight plan.json\nSee: preflight --help");
     }
     List<Output> files = outputs.stream().map(this::output).toList();
-    Run run = new Run(plans, inputs, streams);
-    Report report =
-        run.report(
-            format == Format.HTML || files.stream().anyMatch(file -> file.format() == Format.HTML));
+    Run run = new Run(plans, inputs, streams, ahead);
+    Set<PlanReports.Extra> extras = new HashSet<>(format.extras());
+    files.forEach(file -> extras.addAll(file.format().extras()));
+    Report report = run.report(extras);
     streams.print(format.render(report, streams.terminal()));
     for (Output file : files) {
       String text = file.format().render(report, Terminal.PLAIN);

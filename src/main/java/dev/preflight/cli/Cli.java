@@ -35,7 +35,8 @@ public final class Cli {
   }
 
   private static CommandLine commandLine(Streams streams, String[] args) {
-    CommandLine line = new CommandLine(new CheckCommand(streams));
+    CheckCommand check = new CheckCommand(streams, ReadAhead.of(args));
+    CommandLine line = new CommandLine(check);
     // Picocli reads each command's annotations up front, which a plain check need not wait for.
     if (args.length == 0
         || Stream.of(args)

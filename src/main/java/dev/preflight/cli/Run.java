@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The way from files to a report: read the plans, read the facts that they need, then think. */
 final class Run {
@@ -32,13 +33,16 @@ final class Run {
   private final Map<Path, Config> configs = new HashMap<>();
   private final Facts facts;
 
-  Run(List<Path> files, InputOptions options, Streams streams) {
+  Run(List<Path> files, InputOptions options, Streams streams, ReadAhead ahead) {
     options.validate(streams);
     this.options = options;
     this.streams = streams;
     Optional<Path> source = Optional.ofNullable(options.source);
     this.plans =
-        files.stream().distinct().map(file -> PlanInput.read(file, source, streams.in())).toList();
+        files.stream()
+            .distinct()
+            .map(file -> PlanInput.read(file, source, streams.in(), ahead))
+            .toList();
     // A mistake in the configuration shows before the wait for live facts.
     plans.forEach(this::config);
     this.facts = readFacts(plans, rules, options, streams);
@@ -48,7 +52,7 @@ final class Run {
     return facts;
   }
 
-  Report report(boolean withRunbook) {
+  Report report(Set<PlanReports.Extra> extras) {
     List<Model> models = plans.stream().map(input -> Platforms.model(input.plan(), facts)).toList();
     List<PlanReports.Subject> subjects = new ArrayList<>();
     for (int i = 0; i < plans.size(); i++) {
@@ -58,7 +62,7 @@ final class Run {
       subjects.add(
           new PlanReports.Subject(input.name(), scene, sources, input.sourceDir(), config(input)));
     }
-    return new Report(PlanReports.of(subjects, rules, withRunbook));
+    return new Report(PlanReports.of(subjects, rules, extras));
   }
 
   private Config config(PlanInput input) {

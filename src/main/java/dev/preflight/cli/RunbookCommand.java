@@ -1,10 +1,12 @@
 package dev.preflight.cli;
 
 import dev.preflight.io.InputException;
+import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.Format;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -49,8 +51,8 @@ final class RunbookCommand implements Callable<Integer> {
     if (!format.hasRunbook()) {
       throw new InputException("a runbook's --format is text, markdown or html");
     }
-    Run run = new Run(plans, inputs, streams);
-    Report report = run.report(true);
+    Run run = new Run(plans, inputs, streams, ReadAhead.NONE);
+    Report report = run.report(EnumSet.allOf(PlanReports.Extra.class));
     streams.print(format.renderRunbook(report, streams.terminal()));
     return run.conclude(report.faults(), false);
   }

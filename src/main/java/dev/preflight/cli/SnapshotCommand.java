@@ -45,7 +45,7 @@ final class SnapshotCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     inputs.refuseToOverwrite(file, plans);
-    Run run = new Run(plans, inputs, streams);
+    Run run = new Run(plans, inputs, streams, ReadAhead.NONE);
     Facts facts = run.facts();
     if (!inputs.live) {
       facts

@@ -3,9 +3,23 @@ package dev.preflight.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** A resource instance's address, such as {@code module.eks.aws_eks_node_group.this["web"]}. */
-public record Address(String text) implements Comparable<Address> {
+public final class Address implements Comparable<Address> {
+  private final String text;
+
+  /** Split on first use: joins ask for the parts of the same addresses again and again. */
+  private @Nullable List<Step> steps;
+
+  public Address(String text) {
+    this.text = text;
+  }
+
+  public String text() {
+    return text;
+  }
 
   /** A name and its instance key, a number or a string, without quotes. */
   public record Step(String name, Optional<String> key) {}
@@ -29,8 +43,9 @@ public record Address(String text) implements Comparable<Address> {
   /** The resource within its module, without the key: {@code data.aws_ami.node}. */
   public String block() {
     List<Step> steps = steps();
-    return String.join(
-        ".", steps.subList(2 * modules().size(), steps.size()).stream().map(Step::name).toList());
+    StringJoiner block = new StringJoiner(".");
+    steps.subList(2 * modules().size(), steps.size()).forEach(step -> block.add(step.name()));
+    return block.toString();
   }
 
   public Optional<String> key() {
@@ -40,11 +55,14 @@ public record Address(String text) implements Comparable<Address> {
 
   /** Splits any Terraform traversal at its dots. */
   public List<Step> steps() {
-    List<Step> steps = new ArrayList<>();
-    int start = 0;
-    for (int end : ends()) {
-      steps.add(step(text.substring(start, end)));
-      start = end + 1;
+    if (steps == null) {
+      List<Step> split = new ArrayList<>();
+      int start = 0;
+      for (int end : ends()) {
+        split.add(step(text.substring(start, end)));
+        start = end + 1;
+      }
+      steps = List.copyOf(split);
     }
     return steps;
   }
@@ -94,6 +112,16 @@ public record Address(String text) implements Comparable<Address> {
   @Override
   public int compareTo(Address other) {
     return text.compareTo(other.text);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Address that && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.preflight.report;
 
-import dev.preflight.plan.Address;
 import dev.preflight.plan.Secrets;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
@@ -45,8 +44,8 @@ final class Masking {
       map.forEach((key, entry) -> masked.put(mask(key), mask(entry)));
       return masked;
     }
-    // Terraform allows no sensitive value in an address.
-    return value instanceof Record && !(value instanceof Address) ? maskRecord(value) : value;
+    // An Address is no record, and stays: Terraform allows no sensitive value in one.
+    return value instanceof Record ? maskRecord(value) : value;
   }
 
   private Object maskRecord(Object record) {

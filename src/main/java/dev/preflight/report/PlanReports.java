@@ -19,6 +19,7 @@ import dev.preflight.rules.eks.identity.IdentityRules;
 import dev.preflight.source.Sources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -41,17 +42,22 @@ public final class PlanReports {
     }
   }
 
-  private record Judged(Subject subject, Results results, Triage triage) {}
-
-  public static PlanReport of(Subject subject, List<Rule> builtIn, boolean withRunbook) {
-    return of(List.of(subject), builtIn, withRunbook).get(0);
+  /** Parts that few formats show, and that are worked out only for those. */
+  public enum Extra {
+    ACCESS_CHAINS,
+    RUNBOOK
   }
 
-  public static List<PlanReport> of(
-      List<Subject> subjects, List<Rule> builtIn, boolean withRunbook) {
+  private record Judged(Subject subject, Results results, Triage triage) {}
+
+  public static PlanReport of(Subject subject, List<Rule> builtIn, Set<Extra> extras) {
+    return of(List.of(subject), builtIn, extras).get(0);
+  }
+
+  public static List<PlanReport> of(List<Subject> subjects, List<Rule> builtIn, Set<Extra> extras) {
     List<Judged> plans = subjects.stream().map(subject -> judge(subject, builtIn)).toList();
     List<Triage> run = plans.stream().map(Judged::triage).toList();
-    return plans.stream().map(plan -> report(plan, run, withRunbook)).toList();
+    return plans.stream().map(plan -> report(plan, run, extras)).toList();
   }
 
   private static Judged judge(Subject subject, List<Rule> builtIn) {
@@ -64,7 +70,7 @@ public final class PlanReports {
     return new Judged(subject, results, triage);
   }
 
-  private static PlanReport report(Judged judged, List<Triage> run, boolean withRunbook) {
+  private static PlanReport report(Judged judged, List<Triage> run, Set<Extra> extras) {
     Subject subject = judged.subject();
     Scene scene = subject.scene();
     Results results = judged.results();
@@ -75,9 +81,11 @@ public final class PlanReports {
             subject.sources(),
             guarded("timeline", () -> DrainRules.timelines(scene), List.of(), faults));
     List<AccessChain> chains =
-        guarded("access-chain", () -> IdentityRules.chains(scene), List.of(), faults);
+        extras.contains(Extra.ACCESS_CHAINS)
+            ? guarded("access-chain", () -> IdentityRules.chains(scene), List.of(), faults)
+            : List.of();
     Runbook runbook =
-        withRunbook
+        extras.contains(Extra.RUNBOOK)
             ? guarded(
                 "runbook",
                 () -> Runbooks.of(new Briefing(scene, findings, subject.sources())),

@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -183,7 +184,8 @@ public final class Case {
     PlanReports.Subject subject =
         new PlanReports.Subject(
             "plan.json", scene, Sources.open(folder.resolve("tf"), scene.plan()), "");
-    PlanReport report = PlanReports.of(subject, Catalogue.rules(), true);
+    PlanReport report =
+        PlanReports.of(subject, Catalogue.rules(), EnumSet.allOf(PlanReports.Extra.class));
     assertThat(report.faults()).isEmpty();
     return new Report(List.of(report));
   }

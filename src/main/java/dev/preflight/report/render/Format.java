@@ -1,6 +1,9 @@
 package dev.preflight.report.render;
 
+import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** The forms that a report can take. */
 public enum Format {
@@ -36,5 +39,13 @@ public enum Format {
       case JSON, SARIF, JUNIT, GITHUB ->
           throw new IllegalArgumentException(this + " has no runbook");
     };
+  }
+
+  /** What {@link #render} shows beyond the findings and the groups. */
+  public Set<PlanReports.Extra> extras() {
+    if (this == HTML) {
+      return EnumSet.allOf(PlanReports.Extra.class);
+    }
+    return this == JSON ? Set.of(PlanReports.Extra.ACCESS_CHAINS) : Set.of();
   }
 }
