@@ -71,6 +71,22 @@ class DisagreementsTest {
     assertThat(lab.named("pod-unschedulable")).containsExactly("newcomer");
   }
 
+  /**
+   * Seed 4, listed before a claim was bound. What holds such a pod back is not this apply's doing.
+   */
+  @Test
+  void podThatIsPendingForNoVisibleReasonIsLeftWhereItIs() {
+    Lab lab =
+        new Lab(Change.roll(Pool.of("old", 1)))
+            .with(
+                deployment("web", "old-1").cpu(1000),
+                deployment("held", App.NOWHERE).cpu(1000).budget("'maxUnavailable': 0"));
+
+    assertThat(Rehearsal.of(lab.cluster()).impacts())
+        .extracting(impact -> impact.workload().name())
+        .containsOnly("web");
+  }
+
   /** Seed 28. Evictions in a wholly random order hardly ever leave one workload to the last. */
   @Test
   void largePodsEvictedLastCanAllBeLeftOut() {
