@@ -40,6 +40,11 @@ public final class ValueParser {
     this.recent = new Value[slots];
   }
 
+  /** For reading many values that are soon let go. */
+  public static ValueParser of(JsonParser parser) {
+    return new ValueParser(parser, 1);
+  }
+
   /** For reading many values that are kept. */
   static ValueParser sharing(JsonParser parser) {
     return new ValueParser(parser, SHARED_SLOTS);
@@ -47,7 +52,7 @@ public final class ValueParser {
 
   /** Reads the value that starts at the parser's current token. Null fields are dropped. */
   public static Value read(JsonParser parser) {
-    return new ValueParser(parser, 1).next();
+    return of(parser).next();
   }
 
   static Optional<Value> parse(String json) {
@@ -63,7 +68,7 @@ public final class ValueParser {
   }
 
   /** The value that starts at the parser's current token. */
-  Value next() {
+  public Value next() {
     JsonToken token = parser.currentToken();
     hash = token.id();
     return switch (token) {
@@ -82,7 +87,10 @@ public final class ValueParser {
     if (text.isEmpty()) {
       return NO_TEXT;
     }
-    hash = recent.length == 1 ? 0 : text.hashCode();
+    if (recent.length == 1) {
+      return new Value.Text(text, false);
+    }
+    hash = text.hashCode();
     return recent[slot()] instanceof Value.Text seen && seen.value().equals(text)
         ? seen
         : remember(new Value.Text(text, false));

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
@@ -61,12 +62,18 @@ public final class Listing {
   /** The API server leaves the kind out of a list's items, and sorted keys put the list's last. */
   private void readItems(JsonParser parser, Map<String, Value> head, List<Value> awaitingKind) {
     Value list = new Value.Fields(head);
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      Value item = Pruning.OBJECT.read(parser);
-      if (isObject(item) || isObject(list)) {
-        addItem(item, list);
-      } else {
-        awaitingKind.add(item);
+    Consumer<Value> shelve =
+        item -> {
+          if (isObject(item) || isObject(list)) {
+            addItem(item, list);
+          } else {
+            awaitingKind.add(item);
+          }
+        };
+    ValueParser values = ValueParser.of(parser);
+    try (Handoff<Value> items = new Handoff<>(shelve)) {
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        items.add(Pruning.OBJECT.read(parser, values));
       }
     }
   }

@@ -71,24 +71,24 @@ final class Pruning {
   }
 
   /** Reads the value at the parser's current token. Each item of a list is pruned alike. */
-  Value read(JsonParser parser) {
+  Value read(JsonParser parser, ValueParser values) {
     if (parser.currentToken() == JsonToken.START_ARRAY) {
       List<Value> items = new ArrayList<>();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        items.add(read(parser));
+        items.add(read(parser, values));
       }
       return new Value.Items(items);
     }
     if (parser.currentToken() == JsonToken.START_OBJECT) {
-      return readFields(parser);
+      return readFields(parser, values);
     }
-    Value scalar = ValueParser.read(parser);
+    Value scalar = values.next();
     return this == VOLUME_NAME && scalar.text().orElse("").startsWith(TOKEN_VOLUME.value())
         ? TOKEN_VOLUME
         : scalar;
   }
 
-  private Value readFields(JsonParser parser) {
+  private Value readFields(JsonParser parser, ValueParser values) {
     Map<String, Value> fields = new HashMap<>();
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       parser.nextToken();
@@ -96,7 +96,7 @@ final class Pruning {
       if (inner == SKIP) {
         parser.skipChildren();
       } else {
-        fields.put(name, inner == null ? ValueParser.read(parser) : inner.read(parser));
+        fields.put(name, inner == null ? values.next() : inner.read(parser, values));
       }
     }
     return new Value.Fields(fields);

@@ -1,0 +1,42 @@
+package dev.preflight.live.kube.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.preflight.io.InputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class HandoffTest {
+  private static final List<Integer> MANY = IntStream.range(0, 5000).boxed().toList();
+
+  @Test
+  void everyItemArrivesInOrder() {
+    List<Integer> arrived = new ArrayList<>();
+    try (Handoff<Integer> handoff = new Handoff<>(arrived::add)) {
+      MANY.forEach(handoff::add);
+    }
+    assertThat(arrived).isEqualTo(MANY);
+  }
+
+  @Test
+  void theConsumersFailureReachesTheReader() {
+    InputException failure = new InputException("item 7");
+    Consumer<Integer> failing =
+        item -> {
+          if (item == 7) {
+            throw failure;
+          }
+        };
+    assertThatThrownBy(
+            () -> {
+              try (Handoff<Integer> handoff = new Handoff<>(failing)) {
+                MANY.forEach(handoff::add);
+              }
+            })
+        .isSameAs(failure);
+  }
+}
