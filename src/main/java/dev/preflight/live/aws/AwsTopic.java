@@ -56,6 +56,10 @@ public final class AwsTopic<T> {
   public static final AwsTopic<Ec2.VcpuQuota> VCPU_QUOTA =
       one("vcpuQuotas", Ec2.VcpuQuota.class, Key.SCOPED);
 
+  /** By volume type, one of {@link Ec2.StorageQuota#CODES}. */
+  public static final AwsTopic<Ec2.StorageQuota> STORAGE_QUOTA =
+      one("storageQuotas", Ec2.StorageQuota.class, Key.SCOPED);
+
   /** By path. Only AWS's public parameters, under {@code /aws/service/}, are read. */
   public static final AwsTopic<String> PARAMETER = one("parameters", String.class, Key.SCOPED);
 

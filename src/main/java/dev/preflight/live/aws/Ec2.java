@@ -2,6 +2,7 @@ package dev.preflight.live.aws;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
@@ -119,4 +120,11 @@ public final class Ec2 {
 
   /** The limit of one {@link QuotaClass}, and what pending and running instances take of it. */
   public record VcpuQuota(long limit, long used) {}
+
+  /** The regional limit on one type of EBS volume, and the size of those that exist. */
+  public record StorageQuota(long limitGib, long usedGib) {
+    /** Service Quotas' code for each volume type that nodes commonly have. */
+    public static final Map<String, String> CODES =
+        Map.of("gp2", "L-D18FCD1D", "gp3", "L-7A658B76");
+  }
 }

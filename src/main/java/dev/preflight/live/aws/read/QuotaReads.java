@@ -15,7 +15,7 @@ import software.amazon.awssdk.services.ec2.model.Filter;
 import software.amazon.awssdk.services.ec2.model.Instance;
 import software.amazon.awssdk.services.servicequotas.ServiceQuotasClient;
 
-/** vCPU quotas, and how much of each the region's instances take. */
+/** vCPU and storage quotas, and how much of each the region's instances and volumes take. */
 final class QuotaReads {
   private static final int TYPES_A_CALL = 100;
 
@@ -28,6 +28,7 @@ final class QuotaReads {
   }
 
   void plan() {
+    reading.answerEach(AwsTopic.STORAGE_QUOTA, this::storage);
     reading.answerTogether(
         AwsTopic.VCPU_QUOTA,
         codes -> {
@@ -36,18 +37,30 @@ final class QuotaReads {
             reading.put(
                 AwsTopic.VCPU_QUOTA,
                 code,
-                Reading.attempt(() -> new Ec2.VcpuQuota(limit(code), used.getOrDefault(code, 0L))));
+                Reading.attempt(
+                    () -> new Ec2.VcpuQuota(limit("ec2", code), used.getOrDefault(code, 0L))));
           }
         });
   }
 
-  private long limit(String code) {
+  private Ec2.StorageQuota storage(String volumeType) {
+    Filter ofType = Filter.builder().name("volume-type").values(volumeType).build();
+    List<Integer> sizes =
+        Calls.list(
+            "ec2:DescribeVolumes",
+            () -> ec2().describeVolumesPaginator(r -> r.filters(ofType).maxResults(500)).volumes(),
+            volume -> required(volume.size()));
+    long limitTib = limit("ebs", required(Ec2.StorageQuota.CODES.get(volumeType)));
+    return new Ec2.StorageQuota(limitTib * 1024, sizes.stream().mapToLong(size -> size).sum());
+  }
+
+  private long limit(String service, String code) {
     return Calls.call(
         "servicequotas:GetServiceQuota",
         () ->
             reading
                 .client(ServiceQuotasClient.class, ServiceQuotasClient::builder)
-                .getServiceQuota(r -> r.serviceCode("ec2").quotaCode(code))
+                .getServiceQuota(r -> r.serviceCode(service).quotaCode(code))
                 .quota()
                 .value()
                 .longValue());

@@ -12,6 +12,7 @@ public final class UpgradeRules {
         new AddonIncompatible(),
         new AddonRemoved(),
         new AmiFamilyEnded(),
+        new StorageQuotaExceeded(),
         new ApiRemoved(),
         new LaunchTemplatePending(),
         new OidcIssuerConflict(),

@@ -184,6 +184,7 @@ class MotoReadsIT {
         .with(AwsTopic.SCALING_GROUP, List.of("workers", "gone"))
         .with(AwsTopic.LIFECYCLE_HOOKS, "workers")
         .with(AwsTopic.VCPU_QUOTA, STANDARD_QUOTA)
+        .with(AwsTopic.STORAGE_QUOTA, "gp2")
         .with(AwsTopic.ROLE, List.of(ROLE, ROLE + "-gone"))
         .with(AwsTopic.ATTACHED_POLICIES, ROLE)
         .with(AwsTopic.OIDC_PROVIDER, PROVIDER)
@@ -244,6 +245,13 @@ class MotoReadsIT {
     assertThat(known(facts, AwsTopic.LIFECYCLE_HOOKS, "workers"))
         .containsExactly(new Ec2.LifecycleHook("drain", true, 300));
     assertThat(known(facts, AwsTopic.NODEGROUPS, "market").get(0).version()).isEqualTo("1.30");
+  }
+
+  @Test
+  void aStorageQuotaIsInGibAndCountsTheInstancesDisks() {
+    Ec2.StorageQuota quota = known(facts, AwsTopic.STORAGE_QUOTA, "gp2");
+    assertThat(quota.limitGib()).isEqualTo(64 * 1024);
+    assertThat(quota.usedGib()).isPositive();
   }
 
   @Test
