@@ -93,7 +93,7 @@ public final class AwsReader implements AutoCloseable {
             .map(query -> query.scope().region())
             .distinct()
             .filter(region -> !signInsByRegion.containsKey(region))
-            .<Runnable>map(region -> () -> signInsByRegion.putIfAbsent(region, signIn(region)))
+            .<Runnable>map(region -> () -> signInsByRegion.putIfAbsent(region, workers.inTime(signIn(region))))
             .toList());
   }
 

@@ -59,7 +59,7 @@ final class Reading {
   }
 
   <T> void put(AwsTopic<T> topic, String name, Fact<T> answer) {
-    facts.put(topic, query.scope(), name, answer);
+    facts.put(topic, query.scope(), name, workers.inTime(answer));
   }
 
   static <T> Fact<T> attempt(Supplier<T> lookup) {

@@ -1,5 +1,6 @@
 package dev.preflight.live.aws.read;
 
+import dev.preflight.live.Fact;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,6 +58,12 @@ final class Workers implements AutoCloseable {
       }
     }
     return List.copyOf(results);
+  }
+
+  /** An answer, unless it is only the failure that being interrupted at the deadline causes. */
+  <T> Fact<T> inTime(Fact<T> answer) {
+    boolean cutOff = answer.whyUnavailable().isPresent() && System.nanoTime() - deadline >= 0;
+    return cutOff ? Fact.unavailable(outOfTime()) : answer;
   }
 
   String outOfTime() {
