@@ -7,7 +7,6 @@ import dev.preflight.rules.catalogue.Catalogue;
 import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Print a rule's page.")
@@ -25,12 +24,6 @@ final class ExplainCommand implements Runnable {
       completionCandidates = RuleIds.class,
       description = "An id from: preflight rules")
   String id = "";
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
 
   private final Streams streams;
 

@@ -5,16 +5,9 @@ import dev.preflight.rules.catalogue.Catalogue;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(description = "List the rules.")
 final class RulesCommand implements Runnable {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   private final Streams streams;
 
   RulesCommand(Streams streams) {

@@ -34,12 +34,6 @@ final class RunbookCommand implements Callable<Integer> {
 
   @Mixin InputOptions inputs = new InputOptions();
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   private final Streams streams;
 
   RunbookCommand(Streams streams) {

@@ -30,12 +30,6 @@ final class SnapshotCommand implements Callable<Integer> {
 
   @Mixin InputOptions inputs = new InputOptions();
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   private final Streams streams;
 
   SnapshotCommand(Streams streams) {

@@ -109,6 +109,7 @@ class CliTest {
   void theProgramDescribesItself() {
     assertThat(Preflight.run("--help").out())
         .contains("--fail-on", "snapshot", "runbook", "Exit status");
+    assertThat(Preflight.run("snapshot", "--help").out()).contains("--out");
     assertThat(Preflight.run("--version").out()).startsWith("preflight ");
     assertThat(Preflight.run("rules").out().lines()).hasSameSizeAs(Catalogue.ids());
     assertThat(Preflight.run("explain", "nodes-rolled").out()).startsWith("# nodes-rolled");

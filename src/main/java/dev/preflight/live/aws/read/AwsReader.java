@@ -93,7 +93,8 @@ public final class AwsReader implements AutoCloseable {
             .map(query -> query.scope().region())
             .distinct()
             .filter(region -> !signInsByRegion.containsKey(region))
-            .<Runnable>map(region -> () -> signInsByRegion.putIfAbsent(region, workers.inTime(signIn(region))))
+            .<Runnable>map(
+                region -> () -> signInsByRegion.putIfAbsent(region, workers.inTime(signIn(region))))
             .toList());
   }
 
