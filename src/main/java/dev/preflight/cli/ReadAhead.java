@@ -18,8 +18,8 @@ import java.util.concurrent.FutureTask;
 final class ReadAhead {
   static final ReadAhead NONE = new ReadAhead("");
 
-  /** A plan that turns out to be unusable is read again, for the error, so it must be small. */
-  private static final long LARGEST_BYTES = 16 << 20;
+  /** A plan that turns out to be unusable is read again, for the error, so it must not be huge. */
+  private static final long LARGEST_BYTES = 128 << 20;
 
   private final String file;
   private final FutureTask<Plan> reading = new FutureTask<>(this::read);

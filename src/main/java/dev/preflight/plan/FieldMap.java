@@ -59,13 +59,13 @@ final class FieldMap extends AbstractMap<String, Value> {
     return -1;
   }
 
-  /** Whether these are the very same fields as those from {@code start} to the lists' end. */
-  boolean holds(List<String> otherNames, List<Value> otherValues, int start) {
-    if (otherValues.size() - start != values.length) {
+  /** Whether these are the very same fields as those from {@code start} up to {@code end}. */
+  boolean holds(String[] otherNames, Value[] otherValues, int start, int end) {
+    if (end - start != values.length) {
       return false;
     }
     for (int i = 0; i < values.length; i++) {
-      if (values[i] != otherValues.get(start + i) || !names[i].equals(otherNames.get(start + i))) {
+      if (values[i] != otherValues[start + i] || !names[i].equals(otherNames[start + i])) {
         return false;
       }
     }

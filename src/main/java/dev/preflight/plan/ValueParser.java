@@ -1,7 +1,7 @@
 package dev.preflight.plan;
 
 import dev.preflight.io.Inputs;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,8 +29,9 @@ public final class ValueParser {
   private final @Nullable Value[] recent;
 
   // The children of all the containers that are open, and their names ("" in a list).
-  private final List<String> names = new ArrayList<>();
-  private final List<Value> values = new ArrayList<>();
+  private String[] names = new String[16];
+  private Value[] values = new Value[16];
+  private int top;
 
   /** Of the value read last. */
   private int hash;
@@ -109,7 +110,7 @@ public final class ValueParser {
   }
 
   private Value readFields() {
-    int start = values.size();
+    int start = top;
     int combined = 1;
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       if (parser.nextToken() != JsonToken.VALUE_NULL) {
@@ -118,37 +119,34 @@ public final class ValueParser {
       }
     }
     hash = combined;
-    return popTo(start, start == values.size() ? NO_FIELDS : fieldsFrom(start));
+    return popTo(start, start == top ? NO_FIELDS : fieldsFrom(start));
   }
 
   private Value fieldsFrom(int start) {
     if (recent[slot()] instanceof Value.Fields seen
         && seen.values() instanceof FieldMap fields
-        && fields.holds(names, values, start)) {
+        && fields.holds(names, values, start, top)) {
       return seen;
     }
-    String[] ownNames = new String[names.size() - start];
-    Value[] ownValues = new Value[ownNames.length];
-    for (int i = 0; i < ownNames.length; i++) {
-      ownNames[i] = names.get(start + i);
-      ownValues[i] = values.get(start + i);
-    }
-    return remember(new Value.Fields(FieldMap.of(ownNames, ownValues)));
+    return remember(
+        new Value.Fields(
+            FieldMap.of(
+                Arrays.copyOfRange(names, start, top), Arrays.copyOfRange(values, start, top))));
   }
 
   private Value readItems() {
-    int start = values.size();
+    int start = top;
     int combined = 2;
     while (parser.nextToken() != JsonToken.END_ARRAY) {
       push("", next());
       combined = 31 * combined + hash;
     }
     hash = combined;
-    return popTo(start, start == values.size() ? NO_ITEMS : itemsFrom(start));
+    return popTo(start, start == top ? NO_ITEMS : itemsFrom(start));
   }
 
   private Value itemsFrom(int start) {
-    List<Value> items = values.subList(start, values.size());
+    List<Value> items = Arrays.asList(Arrays.copyOfRange(values, start, top));
     return recent[slot()] instanceof Value.Items seen && areIdentical(seen.values(), items)
         ? seen
         : remember(new Value.Items(List.copyOf(items)));
@@ -163,15 +161,16 @@ public final class ValueParser {
   }
 
   private void push(String name, Value child) {
-    names.add(name);
-    values.add(child);
+    if (top == values.length) {
+      names = Arrays.copyOf(names, 2 * top);
+      values = Arrays.copyOf(values, 2 * top);
+    }
+    names[top] = name;
+    values[top++] = child;
   }
 
   private Value popTo(int start, Value container) {
-    for (int last = values.size() - 1; last >= start; last--) {
-      names.remove(last);
-      values.remove(last);
-    }
+    top = start;
     return container;
   }
 

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the line that sets a planned value. Files are read when first needed, and nothing in them
@@ -25,6 +26,7 @@ public final class Sources {
   private final RootVariables variables;
   private final Evaluator.Budget budget = new Evaluator.Budget();
   private final Scope root;
+  private @Nullable List<SourceFile> ownFiles;
 
   private Sources(SourceTree tree, Plan plan) {
     this.plan = plan;
@@ -43,6 +45,9 @@ public final class Sources {
    * code. An empty path asks for the latter.
    */
   public Optional<Location> locate(Address address, String attributePath) {
+    if (ownFiles().isEmpty()) {
+      return Optional.empty();
+    }
     budget.renew();
     return pin(address, attributePath)
         .or(() -> nearest(address, attributePath))
@@ -62,12 +67,19 @@ public final class Sources {
   /** The suppression comments in the root module, its variable files and its local modules. */
   public List<IgnoreComment> ignoreComments() {
     List<IgnoreComment> found = new ArrayList<>();
-    for (SourceFile file :
-        Stream.concat(code.localFiles(), variables.automatic().stream()).distinct().toList()) {
+    for (SourceFile file : ownFiles()) {
       file.commentsWith(IGNORE)
           .forEach(comment -> ignoreComment(file, comment).ifPresent(found::add));
     }
     return found;
+  }
+
+  private List<SourceFile> ownFiles() {
+    if (ownFiles == null) {
+      ownFiles =
+          Stream.concat(code.localFiles(), variables.automatic().stream()).distinct().toList();
+    }
+    return ownFiles;
   }
 
   private Optional<IgnoreComment> ignoreComment(SourceFile file, Outline.Comment comment) {

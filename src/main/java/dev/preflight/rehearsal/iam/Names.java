@@ -2,6 +2,7 @@ package dev.preflight.rehearsal.iam;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.TreeSet;
 
 /**
  * A statement's actions, resources or principals.
@@ -13,7 +14,7 @@ public record Names(boolean negated, List<String> patterns) {
   public static final Names ALL = new Names(false, List.of("*"));
 
   public Names {
-    patterns = patterns.stream().distinct().sorted().toList();
+    patterns = List.copyOf(patterns.size() < 2 ? patterns : new TreeSet<>(patterns));
   }
 
   public static Names of(Collection<String> patterns) {
@@ -41,7 +42,11 @@ public record Names(boolean negated, List<String> patterns) {
     if (other.negated) {
       return negated ? Names.of(other.patterns).cover(Names.of(patterns)) : cover("*");
     }
-    return other.patterns.stream().map(this::cover).reduce(Truth.YES, Truth::and);
+    Truth all = Truth.YES;
+    for (String pattern : other.patterns) {
+      all = all.and(cover(pattern));
+    }
+    return all;
   }
 
   /** Whether a name may be in both. */

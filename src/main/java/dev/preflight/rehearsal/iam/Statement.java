@@ -125,8 +125,10 @@ public record Statement(
   }
 
   private static Names lowerCase(Names names) {
-    return new Names(
-        names.negated(),
-        names.patterns().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList());
+    List<String> lower = new ArrayList<>();
+    for (String name : names.patterns()) {
+      lower.add(name.toLowerCase(Locale.ROOT));
+    }
+    return new Names(names.negated(), lower);
   }
 }
