@@ -6,39 +6,46 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Pin;
-import dev.preflight.plan.Address;
-import dev.preflight.rehearsal.Timeline;
 import dev.preflight.report.GroupSummary.Kind;
 import dev.preflight.source.Sources;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** Puts into a few words what the apply does to each node group. */
 final class ClusterSummaries {
   private final Sources sources;
-  private final Map<GroupKey, Timeline> timelines = new HashMap<>();
-
-  /** Pools that are no resource of their own share their cluster's address. */
-  private record GroupKey(Address address, String name) {}
+  private final Timelines timelines;
 
   private record Change(Kind kind, String what, String because) {}
 
-  ClusterSummaries(Sources sources, List<Timeline> timelines) {
+  ClusterSummaries(Sources sources, Timelines timelines) {
     this.sources = sources;
-    timelines.forEach(
-        timeline -> this.timelines.put(new GroupKey(timeline.group(), timeline.name()), timeline));
+    this.timelines = timelines;
   }
 
-  ClusterSummary of(Cluster cluster) {
+  /** Of the clusters that the apply touches. */
+  List<ClusterSummary> of(List<Cluster> clusters) {
+    List<ClusterSummary> summaries = new ArrayList<>();
+    for (Cluster cluster : clusters) {
+      if (cluster.isTouched()) {
+        summaries.add(of(cluster));
+      }
+    }
+    return summaries;
+  }
+
+  private ClusterSummary of(Cluster cluster) {
+    List<GroupSummary> groups = new ArrayList<>();
+    for (NodeGroup group : cluster.groups()) {
+      groups.add(of(cluster, group));
+    }
     return new ClusterSummary(
         cluster.name(),
         cluster.platform(),
         cluster.controlPlane().before(),
         cluster.controlPlane().after(),
         cluster.action(),
-        cluster.groups().stream().map(group -> of(cluster, group)).toList());
+        groups);
   }
 
   private GroupSummary of(Cluster cluster, NodeGroup group) {
@@ -56,7 +63,7 @@ final class ClusterSummaries {
         change.because(),
         group.before(),
         group.after(),
-        Optional.ofNullable(timelines.get(new GroupKey(group.address(), group.name()))));
+        timelines.of(group));
   }
 
   private Change changeTo(Cluster cluster, NodeGroup group) {

@@ -1,7 +1,10 @@
 package dev.preflight.report;
 
 import dev.preflight.plan.Secrets;
+import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,10 @@ final class Masking {
 
   private final Secrets secrets;
 
+  // A large report repeats a few record types, and most of its texts, thousands of times.
+  private final Map<Class<?>, List<Field>> fieldsByType = new HashMap<>();
+  private final Map<String, String> maskedTexts = new HashMap<>();
+
   private Masking(Secrets secrets) {
     this.secrets = secrets;
   }
@@ -30,13 +37,17 @@ final class Masking {
 
   private Object mask(Object value) {
     if (value instanceof String text) {
-      return secrets.mask(text);
+      return maskedTexts.computeIfAbsent(text, secrets::mask);
     }
     if (value instanceof Optional<?> optional) {
       return optional.map(this::mask);
     }
     if (value instanceof List<?> list) {
-      return list.stream().map(this::mask).toList();
+      List<Object> masked = new ArrayList<>();
+      for (Object item : list) {
+        masked.add(mask(item));
+      }
+      return masked;
     }
     if (value instanceof Map<?, ?> map) {
       Map<Object, Object> masked =
@@ -49,18 +60,34 @@ final class Masking {
   }
 
   private Object maskRecord(Object record) {
-    RecordComponent[] components = record.getClass().getRecordComponents();
-    Class<?>[] types = new Class<?>[components.length];
-    Object[] values = new Object[components.length];
+    List<Field> fields = fieldsByType.computeIfAbsent(record.getClass(), Masking::fields);
+    Class<?>[] types = new Class<?>[fields.size()];
+    Object[] values = new Object[fields.size()];
     try {
-      for (int i = 0; i < components.length; i++) {
-        Object value = components[i].getAccessor().invoke(record);
-        types[i] = components[i].getType();
-        values[i] = KEPT_COMPONENTS.contains(components[i].getName()) ? value : mask(value);
+      for (int i = 0; i < values.length; i++) {
+        Field field = fields.get(i);
+        types[i] = field.getType();
+        values[i] =
+            KEPT_COMPONENTS.contains(field.getName()) ? field.get(record) : mask(field.get(record));
       }
       return record.getClass().getDeclaredConstructor(types).newInstance(values);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("cannot mask " + record.getClass().getName(), e);
     }
+  }
+
+  /** Fields and not accessors: the JVM would generate a class for each accessor that it calls. */
+  private static List<Field> fields(Class<?> type) {
+    List<Field> fields = new ArrayList<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      try {
+        Field field = type.getDeclaredField(component.getName());
+        field.setAccessible(true);
+        fields.add(field);
+      } catch (NoSuchFieldException e) {
+        throw new LinkageError("cannot mask " + type.getName(), e);
+      }
+    }
+    return fields;
   }
 }

@@ -1,9 +1,12 @@
 package dev.preflight.report;
 
+import dev.preflight.live.Fact;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.model.AccessChain;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.Setting;
+import dev.preflight.model.SubnetLoad;
+import dev.preflight.rehearsal.Timeline;
 import dev.preflight.report.config.Config;
 import dev.preflight.report.config.Triage;
 import dev.preflight.report.runbook.Briefing;
@@ -16,12 +19,14 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.drain.DrainRules;
 import dev.preflight.rules.eks.identity.IdentityRules;
+import dev.preflight.source.Location;
 import dev.preflight.source.Sources;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Puts each plan's report together: runs the rules, applies the team's choices, finds the lines,
@@ -44,7 +49,8 @@ public final class PlanReports {
 
   /** Parts that few formats show, and that are worked out only for those. */
   public enum Extra {
-    ACCESS_CHAINS,
+    /** Timelines, subnets and access chains. */
+    PICTURES,
     RUNBOOK
   }
 
@@ -55,18 +61,29 @@ public final class PlanReports {
   }
 
   public static List<PlanReport> of(List<Subject> subjects, List<Rule> builtIn, Set<Extra> extras) {
-    List<Judged> plans = subjects.stream().map(subject -> judge(subject, builtIn)).toList();
-    List<Triage> run = plans.stream().map(Judged::triage).toList();
-    return plans.stream().map(plan -> report(plan, run, extras)).toList();
+    List<Judged> plans = new ArrayList<>();
+    List<Triage> run = new ArrayList<>();
+    for (Subject subject : subjects) {
+      Judged plan = judge(subject, builtIn);
+      plans.add(plan);
+      run.add(plan.triage());
+    }
+    List<PlanReport> reports = new ArrayList<>();
+    for (Judged plan : plans) {
+      reports.add(report(plan, run, extras));
+    }
+    return reports;
   }
 
   private static Judged judge(Subject subject, List<Rule> builtIn) {
-    List<Rule> rules =
-        Stream.concat(builtIn.stream(), subject.config().customRules().stream()).toList();
+    List<Rule> rules = new ArrayList<>(builtIn);
+    rules.addAll(subject.config().customRules());
     Triage triage = new Triage(subject.config(), subject.sources(), subject.scene().today());
-    triage.readComments(subject.sourceDir(), rules.stream().map(Rule::id).toList());
+    triage.readComments(subject.sourceDir(), rules);
     Results results = Results.of(rules, subject.scene());
-    results.findings().forEach(triage::add);
+    for (Finding finding : results.findings()) {
+      triage.add(finding);
+    }
     return new Judged(subject, results, triage);
   }
 
@@ -76,14 +93,14 @@ public final class PlanReports {
     Results results = judged.results();
     List<Fault> faults = new ArrayList<>(results.faults());
     List<Finding> findings = judged.triage().kept();
-    ClusterSummaries summaries =
-        new ClusterSummaries(
-            subject.sources(),
-            guarded("timeline", () -> DrainRules.timelines(scene), List.of(), faults));
-    List<AccessChain> chains =
-        extras.contains(Extra.ACCESS_CHAINS)
-            ? guarded("access-chain", () -> IdentityRules.chains(scene), List.of(), faults)
-            : List.of();
+    List<Timeline> rehearsed = List.of();
+    List<SubnetLoad> subnets = List.of();
+    List<AccessChain> chains = List.of();
+    if (extras.contains(Extra.PICTURES)) {
+      rehearsed = guarded("timeline", () -> DrainRules.timelines(scene), List.of(), faults);
+      subnets = scene.model().subnets();
+      chains = guarded("access-chain", () -> IdentityRules.chains(scene), List.of(), faults);
+    }
     Runbook runbook =
         extras.contains(Extra.RUNBOOK)
             ? guarded(
@@ -96,35 +113,34 @@ public final class PlanReports {
         new PlanReport(
             subject.name(),
             inputs(scene),
-            scene.model().clusters().stream()
-                .filter(Cluster::isTouched)
-                .map(summaries::of)
-                .toList(),
-            findings.stream().map(finding -> located(finding, subject)).toList(),
+            new ClusterSummaries(subject.sources(), new Timelines(rehearsed, findings))
+                .of(scene.model().clusters()),
+            located(findings, subject),
             results.notChecked(),
             results.checked(),
             List.copyOf(faults),
-            statesInUse(scene).flatMap(state -> state.assumptions().stream()).distinct().toList(),
+            assumptions(scene),
             judged.triage().suppressions(run),
-            scene.model().subnets(),
+            subnets,
             chains,
             runbook);
     return Masking.apply(report, scene.plan().secrets());
   }
 
-  private static Reported located(Finding finding, Subject subject) {
-    Setting setting = finding.setting();
-    return new Reported(
-        finding,
-        subject.name(),
-        subject.sourceDir(),
-        subject.sources().locate(setting.address(), setting.path()));
+  private static List<Reported> located(List<Finding> findings, Subject subject) {
+    List<Reported> located = new ArrayList<>();
+    for (Finding finding : findings) {
+      Setting setting = finding.setting();
+      Optional<Location> line = subject.sources().locate(setting.address(), setting.path());
+      located.add(new Reported(finding, subject.name(), subject.sourceDir(), line));
+    }
+    return located;
   }
 
   private static List<String> inputs(Scene scene) {
     List<String> inputs = new ArrayList<>(List.of("plan"));
     boolean planHasNoCluster = scene.model().clusters().isEmpty();
-    if (statesInUse(scene).findAny().isPresent()
+    if (!statesInUse(scene).isEmpty()
         || (planHasNoCluster && !scene.facts().clusters().isEmpty())) {
       inputs.add("cluster");
     }
@@ -137,8 +153,22 @@ public final class PlanReports {
     return List.copyOf(inputs);
   }
 
-  private static Stream<ClusterState> statesInUse(Scene scene) {
-    return scene.model().clusters().stream().flatMap(cluster -> cluster.state().known().stream());
+  private static List<String> assumptions(Scene scene) {
+    Set<String> assumptions = new LinkedHashSet<>();
+    for (ClusterState state : statesInUse(scene)) {
+      assumptions.addAll(state.assumptions());
+    }
+    return List.copyOf(assumptions);
+  }
+
+  private static List<ClusterState> statesInUse(Scene scene) {
+    List<ClusterState> states = new ArrayList<>();
+    for (Cluster cluster : scene.model().clusters()) {
+      if (cluster.state() instanceof Fact.Known<ClusterState> known) {
+        states.add(known.value());
+      }
+    }
+    return states;
   }
 
   /** A bug in an illustration must not cost the findings. */

@@ -3,9 +3,11 @@ package dev.preflight.report;
 import dev.preflight.rules.Fault;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Severity;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 
 /** The result of one run. Every secret in it is already masked; escaping is the renderers' job. */
 public record Report(List<PlanReport> plans) {
@@ -22,24 +24,48 @@ public record Report(List<PlanReport> plans) {
 
   /** Of all plans, most severe first. */
   public List<Reported> findings() {
-    return plans.stream()
-        .flatMap(plan -> plan.findings().stream())
-        .sorted(Comparator.comparing(reported -> reported.finding().severity()))
-        .toList();
+    List<Reported> all = new ArrayList<>();
+    for (Severity severity : Severity.values()) {
+      all.addAll(findings(severity));
+    }
+    return all;
+  }
+
+  public List<Reported> findings(Severity severity) {
+    List<Reported> some = new ArrayList<>();
+    for (PlanReport plan : plans) {
+      for (Reported reported : plan.findings()) {
+        if (reported.finding().severity() == severity) {
+          some.add(reported);
+        }
+      }
+    }
+    return some;
+  }
+
+  /** One part of every plan's report, in a single list. */
+  public <T> List<T> across(Function<PlanReport, List<T>> part) {
+    List<T> all = new ArrayList<>();
+    for (PlanReport plan : plans) {
+      all.addAll(part.apply(plan));
+    }
+    return all;
+  }
+
+  public List<Suppressions.Suppressed> suppressed() {
+    return across(plan -> plan.suppressions().suppressed());
   }
 
   public List<NotChecked> notChecked() {
-    return plans.stream().flatMap(plan -> plan.notChecked().stream()).distinct().toList();
+    return List.copyOf(new LinkedHashSet<>(across(PlanReport::notChecked)));
   }
 
   public List<Fault> faults() {
-    return plans.stream().flatMap(plan -> plan.faults().stream()).distinct().toList();
+    return List.copyOf(new LinkedHashSet<>(across(PlanReport::faults)));
   }
 
-  public long count(Severity severity) {
-    return findings().stream()
-        .filter(reported -> reported.finding().severity() == severity)
-        .count();
+  public int count(Severity severity) {
+    return findings(severity).size();
   }
 
   public Verdict verdict() {

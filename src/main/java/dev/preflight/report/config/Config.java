@@ -23,8 +23,11 @@ public record Config(
 
   /** Without files, this loads neither YAML's classes nor CEL's. */
   public static Config load(Optional<Path> given, Path root, List<String> builtInRules) {
-    Optional<Path> file = given.or(() -> Optional.of(root.resolve(FILE)).filter(Files::exists));
-    Path home = file.map(path -> path.resolveSibling("")).orElse(root);
+    Optional<Path> file =
+        given.isEmpty() && Files.exists(root.resolve(FILE))
+            ? Optional.of(root.resolve(FILE))
+            : given;
+    Path home = file.isPresent() ? file.get().resolveSibling("") : root;
     if (file.isEmpty() && Files.exists(root.resolve(".preflight.yml"))) {
       throw new InputException(
           "rename " + root.resolve(".preflight.yml") + " to " + FILE + ", or give it to --config");

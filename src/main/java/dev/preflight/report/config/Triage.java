@@ -5,19 +5,18 @@ import dev.preflight.io.Spelling;
 import dev.preflight.report.Suppressions;
 import dev.preflight.report.Suppressions.Suppressed;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.Rule;
 import dev.preflight.source.IgnoreComment;
 import dev.preflight.source.Location;
 import dev.preflight.source.Sources;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One plan's findings after the team's severities, suppressions and comments. */
 public final class Triage {
@@ -25,8 +24,10 @@ public final class Triage {
   private final Sources sources;
   private final Optional<LocalDate> today;
 
+  private final List<Suppression> all;
+
   /** Each comment as a suppression, and the line that it is about. */
-  private final Map<Suppression, Location> comments = new LinkedHashMap<>();
+  private final Map<Suppression, Location> comments = new HashMap<>();
 
   private final List<Finding> kept = new ArrayList<>();
   private final List<Suppressed> suppressed = new ArrayList<>();
@@ -36,10 +37,15 @@ public final class Triage {
     this.config = config;
     this.sources = sources;
     this.today = today;
+    this.all = new ArrayList<>(config.suppressions());
   }
 
   /** Takes in the {@code preflight:ignore} comments, and refuses one that is mistyped. */
-  public void readComments(String sourceDir, List<String> ruleIds) {
+  public void readComments(String sourceDir, List<Rule> rules) {
+    List<String> ruleIds = new ArrayList<>();
+    for (Rule rule : rules) {
+      ruleIds.add(rule.id());
+    }
     for (IgnoreComment comment : sources.ignoreComments()) {
       String origin = sourceDir + comment.at();
       if (!comment.rule().isEmpty() && !ruleIds.contains(comment.rule())) {
@@ -50,38 +56,51 @@ public final class Triage {
             origin + ": a suppression needs a reason. Write: # preflight:ignore RULE reason");
       }
       Optional<String> any = Optional.empty();
-      comments.put(
-          new Suppression(comment.rule(), any, any, comment.reason(), Optional.empty(), origin),
-          comment.target());
+      Suppression suppression =
+          new Suppression(comment.rule(), any, any, comment.reason(), Optional.empty(), origin);
+      if (comments.put(suppression, comment.target()) == null) {
+        all.add(suppression);
+      }
     }
   }
 
   public void add(Finding found) {
     Finding finding =
         found.withSeverity(config.severities().getOrDefault(found.rule(), found.severity()));
-    List<Suppression> concerned =
-        all().filter(it -> it.concerns(finding) && reaches(it, finding)).toList();
-    matched.addAll(concerned);
-    List<Suppression> inForce = concerned.stream().filter(it -> !it.hasExpired(today)).toList();
-    // A finding stays while any of its workloads has no suppression.
-    boolean covered =
-        finding.workloads().stream().allMatch(id -> inForce.stream().anyMatch(it -> it.covers(id)));
-    if (inForce.isEmpty() || !covered) {
+    List<Suppression> inForce = new ArrayList<>();
+    for (Suppression suppression : all) {
+      if (suppression.concerns(finding) && reaches(suppression, finding)) {
+        matched.add(suppression);
+        if (!suppression.hasExpired(today)) {
+          inForce.add(suppression);
+        }
+      }
+    }
+    if (inForce.isEmpty() || !coverEveryWorkload(inForce, finding)) {
       kept.add(finding);
     } else {
       suppressed.add(new Suppressed(finding, inForce.get(0).reason(), inForce.get(0).origin()));
     }
   }
 
+  private static boolean coverEveryWorkload(List<Suppression> suppressions, Finding finding) {
+    return finding.workloads().stream()
+        .allMatch(id -> suppressions.stream().anyMatch(it -> it.covers(id)));
+  }
+
   /** Most severe first. */
   public List<Finding> kept() {
-    return kept.stream().sorted(Comparator.comparing(Finding::severity)).toList();
+    kept.sort((one, other) -> one.severity().compareTo(other.severity()));
+    return List.copyOf(kept);
   }
 
   /** A suppression that plans share is unused only if it matches in none of the {@code run}. */
   public Suppressions suppressions(List<Triage> run) {
-    return new Suppressions(
-        List.copyOf(suppressed), all().flatMap(it -> notice(it, run).stream()).toList());
+    List<String> notices = new ArrayList<>();
+    for (Suppression suppression : all) {
+      notice(suppression, run).ifPresent(notices::add);
+    }
+    return new Suppressions(List.copyOf(suppressed), notices);
   }
 
   private Optional<String> notice(Suppression suppression, List<Triage> run) {
@@ -98,10 +117,6 @@ public final class Triage {
         .map(
             day ->
                 subject + " is taken to hold: the plan has no date to compare with " + day + ".");
-  }
-
-  private Stream<Suppression> all() {
-    return Stream.concat(config.suppressions().stream(), comments.keySet().stream());
   }
 
   private boolean reaches(Suppression suppression, Finding finding) {

@@ -23,10 +23,8 @@ final class Annotations {
       if (severity == Severity.NOTE && !Wording.isComplete(report)) {
         commands.add(command(severity, "title=preflight%3A not checked", gaps(report)));
       }
-      for (Reported reported : report.findings()) {
-        if (reported.finding().severity() == severity) {
-          commands.add(command(severity, properties(reported), Wording.lines(reported.finding())));
-        }
+      for (Reported reported : report.findings(severity)) {
+        commands.add(command(severity, properties(reported), Wording.lines(reported.finding())));
       }
       if (commands.size() > MOST_OF_A_LEVEL) {
         String rest =
@@ -41,9 +39,7 @@ final class Annotations {
   }
 
   private static List<String> gaps(Report report) {
-    return Wording.gaps(report).stream()
-        .map(gap -> Escape.line(String.join(", ", gap.rules()) + ": " + gap.reason()))
-        .toList();
+    return Gap.in(report).stream().map(Gap::line).toList();
   }
 
   private static String properties(Reported reported) {

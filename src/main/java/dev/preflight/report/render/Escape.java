@@ -19,6 +19,9 @@ public final class Escape {
 
   /** Spells out control characters, those that reorder or hide text, and those that XML forbids. */
   static String visible(String text) {
+    if (isPlainAscii(text)) {
+      return text;
+    }
     StringBuilder out = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); ) {
       int c = text.codePointAt(i);
@@ -34,6 +37,15 @@ public final class Escape {
       }
     }
     return out.toString();
+  }
+
+  private static boolean isPlainAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return true;
   }
 
   static boolean isHidden(int c) {

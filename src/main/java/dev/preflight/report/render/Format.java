@@ -46,6 +46,6 @@ public enum Format {
     if (this == HTML) {
       return EnumSet.allOf(PlanReports.Extra.class);
     }
-    return this == JSON ? Set.of(PlanReports.Extra.ACCESS_CHAINS) : Set.of();
+    return this == JSON ? Set.of(PlanReports.Extra.PICTURES) : Set.of();
   }
 }

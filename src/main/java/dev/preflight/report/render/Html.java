@@ -47,7 +47,7 @@ final class Html {
   }
 
   static DomContent prose(String sentence) {
-    return all(Wording.prose(sentence, words -> text(words), command -> code(command)));
+    return all(Prose.parts(sentence, words -> text(words), command -> code(command)));
   }
 
   static DomContent all(List<DomContent> items) {

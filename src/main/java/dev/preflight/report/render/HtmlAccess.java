@@ -21,7 +21,7 @@ final class HtmlAccess {
 
   static DomContent render(Report report) {
     List<AccessChain> chains =
-        worstFirst(Wording.across(report, PlanReport::accessChains), HtmlAccess::worstIn);
+        worstFirst(report.across(PlanReport::accessChains), HtmlAccess::worstIn);
     if (chains.isEmpty()) {
       return each();
     }

@@ -39,10 +39,9 @@ final class HtmlClusters {
 
   static DomContent render(Report report) {
     List<InPlan> clusters =
-        Wording.across(
-            report,
+        report.across(
             plan ->
-                Shortfalls.markedClusters(plan).stream()
+                plan.clusters().stream()
                     .map(
                         cluster ->
                             new InPlan(

@@ -28,6 +28,8 @@ import dev.preflight.io.Bundled;
 import dev.preflight.model.Phrases;
 import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
+import dev.preflight.report.Suppressions;
+import dev.preflight.rules.Finding;
 import j2html.Config;
 import j2html.rendering.FlatHtml;
 import j2html.tags.DomContent;
@@ -125,47 +127,19 @@ final class HtmlReport {
   }
 
   private static DomContent coverage(Report report) {
-    Set<String> unchecked = Set.copyOf(Wording.uncheckedRules(report));
+    Set<String> unchecked = Gap.rulesIn(report);
     List<String> checked =
-        Wording.across(report, PlanReport::checked).stream()
+        report.across(PlanReport::checked).stream()
             .distinct()
             .filter(rule -> !unchecked.contains(rule))
             .sorted()
             .toList();
-    List<DomContent> gaps =
-        Html.map(
-            Wording.gaps(report),
-            gap ->
-                div(
-                        div(
-                                Html.badge("doubt", "not checked"),
-                                each(gap.rules(), rule -> code(rule)))
-                            .withClass("names"),
-                        p(Html.prose(gap.reason())))
-                    .withClass("row"));
-    List<DomContent> suppressed =
-        Html.map(
-            Wording.across(report, plan -> plan.suppressions().suppressed()),
-            one ->
-                div(
-                        div(
-                                Html.badge("plain", "suppressed"),
-                                code(one.finding().rule()),
-                                code(one.finding().address().text()))
-                            .withClass("names"),
-                        p(one.finding().message()),
-                        p(Wording.why(one)).withClass("soft"))
-                    .withClass("row"));
     DomContent card =
         div(
-                Html.firstFew(6, gaps, "missing input"),
-                Html.firstFew(3, suppressed, "suppressed finding"),
+                Html.firstFew(6, Html.map(Gap.in(report), HtmlReport::gap), "missing input"),
                 Html.firstFew(
-                    4,
-                    Html.map(
-                        Wording.remarks(report),
-                        remark -> p(Html.prose(remark)).withClass("row soft")),
-                    "remark"),
+                    3, Html.map(report.suppressed(), HtmlReport::suppressed), "suppressed finding"),
+                Html.firstFew(4, Html.map(Wording.remarks(report), HtmlReport::remark), "remark"),
                 details(
                         summary(
                             Phrases.count(checked.size(), "rule")
@@ -174,6 +148,37 @@ final class HtmlReport {
                     .withClass("row"))
             .withClass("card");
     return Html.titled("coverage", "What was and was not checked", List.of(card));
+  }
+
+  private static DomContent gap(Gap gap) {
+    List<DomContent> parts =
+        Html.map(
+            gap.parts(),
+            part ->
+                div(
+                        Html.badge("doubt", "not checked"),
+                        each(part.rules(), rule -> code(rule)),
+                        Html.when(
+                            !part.subject().isEmpty(), span(part.subject()).withClass("soft")))
+                    .withClass("names"));
+    return div(Html.firstFew(8, parts, "line"), p(Html.prose(gap.reason()))).withClass("row");
+  }
+
+  private static DomContent suppressed(Suppressions.Suppressed one) {
+    Finding finding = one.finding();
+    return div(
+            div(
+                    Html.badge("plain", "suppressed"),
+                    code(finding.rule()),
+                    code(finding.address().text()))
+                .withClass("names"),
+            p(finding.message()),
+            p(Wording.why(one)).withClass("soft"))
+        .withClass("row");
+  }
+
+  private static DomContent remark(String remark) {
+    return p(Html.prose(remark)).withClass("row soft");
   }
 
   private static String sha256(String text) {

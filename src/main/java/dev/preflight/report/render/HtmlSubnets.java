@@ -28,7 +28,7 @@ final class HtmlSubnets {
 
   static DomContent render(Report report) {
     List<SubnetUse> uses =
-        Wording.across(report, PlanReport::subnets).stream()
+        report.across(PlanReport::subnets).stream()
             .filter(load -> !load.demands().isEmpty())
             .map(SubnetUse::of)
             .sorted(

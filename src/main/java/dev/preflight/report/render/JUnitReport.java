@@ -59,7 +59,7 @@ final class JUnitReport {
   private void document(Report report) throws XMLStreamException {
     xml.writeStartDocument("UTF-8", "1.0");
     open(0, "testsuites");
-    totals("preflight", Wording.across(report, JUnitReport::cases));
+    totals("preflight", report.across(JUnitReport::cases));
     for (PlanReport plan : report.plans()) {
       List<Case> cases = cases(plan);
       open(1, "testsuite");
@@ -104,8 +104,7 @@ final class JUnitReport {
         .forEach(
             fault ->
                 cases.add(
-                    Case.of(
-                        fault.rule(), fault.rule(), Result.ERROR, List.of(Wording.reason(fault)))));
+                    Case.of(fault.rule(), fault.rule(), Result.ERROR, List.of(Gap.reason(fault)))));
     plan.notChecked()
         .forEach(
             gap ->

@@ -34,7 +34,7 @@ final class Json {
       members.accept(new Json(out));
       out.writeEndObject();
     }
-    return text + "\n";
+    return text.append('\n').toString();
   }
 
   Json put(String name, String value) {
@@ -54,13 +54,14 @@ final class Json {
 
   /** The value's text; the member is left out when there is none. */
   Json put(String name, Optional<?> value) {
-    value.ifPresent(known -> put(name, known.toString()));
-    return this;
+    return value.isPresent() ? put(name, value.get().toString()) : this;
   }
 
   Json strings(String name, List<?> values) {
     out.writeArrayPropertyStart(name);
-    values.forEach(value -> out.writeString(value.toString()));
+    for (Object value : values) {
+      out.writeString(value.toString());
+    }
     out.writeEndArray();
     return this;
   }
@@ -73,7 +74,11 @@ final class Json {
   }
 
   <T> Json object(String name, Optional<T> value, BiConsumer<Json, T> members) {
-    value.ifPresent(known -> object(name, json -> members.accept(json, known)));
+    if (value.isPresent()) {
+      out.writeObjectPropertyStart(name);
+      members.accept(this, value.get());
+      out.writeEndObject();
+    }
     return this;
   }
 

@@ -84,8 +84,8 @@ final class JsonReport {
         .strings("assumptions", plan.assumptions())
         .objects("suppressed", plan.suppressions().suppressed(), JsonReport::suppressed)
         .strings("suppressionNotices", plan.suppressions().notices())
-        .objects("clusters", Shortfalls.markedClusters(plan), JsonReport::cluster)
-        .objects("subnets", plan.subnets().stream().map(SubnetUse::of).toList(), JsonReport::subnet)
+        .objects("clusters", plan.clusters(), JsonReport::cluster)
+        .objects("subnets", plan.subnets(), JsonReport::subnet)
         .objects("accessChains", plan.accessChains(), JsonReport::chain);
   }
 
@@ -137,8 +137,8 @@ final class JsonReport {
         .strings("stuck", step.stuck());
   }
 
-  private static void subnet(Json json, SubnetUse use) {
-    SubnetLoad load = use.load();
+  private static void subnet(Json json, SubnetLoad load) {
+    SubnetUse use = SubnetUse.of(load);
     json.put("id", load.id())
         .put("zone", load.zone())
         .put("cidr", load.cidr())

@@ -25,8 +25,7 @@ final class Markdown {
 
   /** For a paragraph, a heading or a list item. */
   static String text(String text) {
-    return String.join(
-        "", Wording.prose(Escape.line(text).strip(), Markdown::words, Markdown::code));
+    return String.join("", Prose.parts(Escape.line(text).strip(), Markdown::words, Markdown::code));
   }
 
   private static String words(String text) {

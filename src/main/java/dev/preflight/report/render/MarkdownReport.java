@@ -21,7 +21,7 @@ final class MarkdownReport {
   private static final int MOST_BYTES = 62_000;
 
   private static final int LONGEST_TEXT = 700;
-  private static final int MOST_EVIDENCE = 12;
+  private static final int MOST_LINES = 12;
   private static final int MOST_OPEN_CLUSTERS = 2;
   private static final int MOST_CLUSTERS = 20;
   private static final int MOST_UNFOLDED = 8;
@@ -35,15 +35,14 @@ final class MarkdownReport {
   }
 
   String render() {
-    List<Reported> blockers = findings(Severity.BLOCKER);
-    List<Reported> warnings = findings(Severity.WARNING);
-    List<Reported> notes = findings(Severity.NOTE);
-    List<Wording.Gap> gaps = Wording.gaps(report);
+    List<Reported> blockers = report.findings(Severity.BLOCKER);
+    List<Reported> warnings = report.findings(Severity.WARNING);
+    List<Reported> notes = report.findings(Severity.NOTE);
+    List<Gap> gaps = Gap.in(report);
     List<String> remarks = Wording.remarks(report);
-    List<Suppressions.Suppressed> suppressed =
-        Wording.across(report, plan -> plan.suppressions().suppressed());
+    List<Suppressions.Suppressed> suppressed = report.suppressed();
     List<ClusterSummary> clusters =
-        Wording.across(report, PlanReport::clusters).stream()
+        report.across(PlanReport::clusters).stream()
             .filter(cluster -> !cluster.groups().isEmpty())
             .toList();
 
@@ -78,12 +77,6 @@ final class MarkdownReport {
     fold(noteText, notes.size(), "note");
     fold(suppressedText, suppressed.size(), "suppressed finding");
     return String.join("\n\n", blocks) + "\n";
-  }
-
-  private List<Reported> findings(Severity severity) {
-    return report.findings().stream()
-        .filter(reported -> reported.finding().severity() == severity)
-        .toList();
   }
 
   private void list(List<String> shown, int total, String noun) {
@@ -125,27 +118,19 @@ final class MarkdownReport {
 
   private String full(Reported reported) {
     Finding finding = reported.finding();
-    List<String> parts = new ArrayList<>();
-    parts.add(
+    List<String> items = new ArrayList<>();
+    items.add(
         mark(finding.severity()) + " **" + text(finding.message()) + "**<br>" + where(reported));
-    List<String> facts = new ArrayList<>(finding.evidence().stream().limit(MOST_EVIDENCE).toList());
-    if (facts.size() < finding.evidence().size()) {
-      facts.add("and " + Phrases.count(finding.evidence().size() - facts.size(), "more line"));
-    }
-    Wording.workloads(finding).ifPresent(names -> facts.add("Workloads: " + names));
-    List<String> items = new ArrayList<>(facts.stream().map(fact -> "- " + text(fact)).toList());
     reported
         .location()
         .ifPresent(
-            location ->
-                items.add(
-                    0,
-                    "- " + code(Wording.place(reported, location)) + ": " + code(location.text())));
+            line -> items.add(code(Wording.place(reported, line)) + ": " + code(line.text())));
+    capped(finding.evidence()).forEach(fact -> items.add(text(fact)));
+    Wording.workloads(finding).ifPresent(names -> items.add(text("Workloads: " + names)));
     if (!finding.fix().isEmpty()) {
-      items.add("- **Fix:** " + text(finding.fix()));
+      items.add("**Fix:** " + text(finding.fix()));
     }
-    parts.addAll(items);
-    return String.join("\n", parts);
+    return String.join("\n- ", items);
   }
 
   private String where(Reported reported) {
@@ -157,16 +142,29 @@ final class MarkdownReport {
   }
 
   private static String table(ClusterSummary cluster) {
-    List<List<String>> rows = new ArrayList<>(List.of(Wording.groupHeadings()));
-    cluster.groups().forEach(group -> rows.add(Wording.row(group)));
-    return "#### " + text(Wording.title(cluster)) + "\n\n" + Markdown.table(rows);
+
+    return "#### "
+        + text(Wording.title(cluster))
+        + "\n\n"
+        + Markdown.table(Wording.groupTable(cluster));
   }
 
-  private static String gap(Wording.Gap gap) {
-    return "- "
-        + gap.rules().stream().map(MarkdownReport::code).collect(Collectors.joining(", "))
-        + ": "
-        + text(gap.reason());
+  private static String gap(Gap gap) {
+    List<String> lines = new ArrayList<>();
+    for (Gap.Part part : gap.parts()) {
+      String rules =
+          part.rules().stream().map(MarkdownReport::code).collect(Collectors.joining(", "));
+      lines.add(rules + (part.subject().isEmpty() ? "" : ": " + text(part.subject())));
+    }
+    return "- " + String.join("<br>", capped(lines)) + "<br>" + text(gap.reason());
+  }
+
+  private static List<String> capped(List<String> lines) {
+    List<String> shown = new ArrayList<>(lines.subList(0, Math.min(MOST_LINES, lines.size())));
+    if (shown.size() < lines.size()) {
+      shown.add("and " + Phrases.count(lines.size() - shown.size(), "more line"));
+    }
+    return shown;
   }
 
   private static String suppressed(Suppressions.Suppressed one) {

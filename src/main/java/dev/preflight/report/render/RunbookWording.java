@@ -17,8 +17,7 @@ final class RunbookWording {
 
   /** With several plans, each title says whose it is. */
   static List<Runbook.Procedure> procedures(Report report) {
-    return Wording.across(
-        report,
+    return report.across(
         plan ->
             plan.runbook().procedures().stream()
                 .map(one -> report.plans().size() == 1 ? one : of(plan, one))

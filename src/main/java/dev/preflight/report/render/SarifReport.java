@@ -71,14 +71,8 @@ final class SarifReport {
     json.put("executionSuccessful", report.faults().isEmpty())
         .objects(
             "toolExecutionNotifications",
-            Wording.gaps(report),
-            (out, gap) ->
-                message(
-                    out.put("level", "warning"),
-                    "Not checked: "
-                        + String.join(", ", gap.rules())
-                        + ": "
-                        + Escape.line(gap.reason())));
+            Gap.in(report),
+            (out, gap) -> message(out.put("level", "warning"), "Not checked: " + gap.line()));
   }
 
   private void result(Json json, Reported reported) {

@@ -1,7 +1,6 @@
 package dev.preflight.report.render;
 
 import java.util.List;
-import java.util.function.IntFunction;
 import org.apache.commons.text.WordUtils;
 
 /** Lines for a terminal. All text passes through here, and so is escaped. */
@@ -53,9 +52,9 @@ final class Screen {
     return this;
   }
 
-  /** The first row is the heading. */
-  void table(int indent, List<List<String>> rows, IntFunction<Ink> inkOfRow) {
-    int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
+  /** Each row in its own ink. */
+  void table(List<List<String>> rows, List<Ink> inks) {
+    int[] widths = new int[rows.get(0).size()];
     for (List<String> row : rows) {
       for (int column = 0; column < row.size(); column++) {
         widths[column] = Math.max(widths[column], Escape.line(row.get(column)).length());
@@ -67,7 +66,7 @@ final class Screen {
         String cell = Escape.line(rows.get(i).get(column));
         line.append(cell).append(" ".repeat(widths[column] - cell.length() + 2));
       }
-      whole(indent, i == 0 ? Ink.DIM : inkOfRow.apply(i - 1), line.toString().stripTrailing());
+      whole(0, inks.get(i), line.toString().stripTrailing());
     }
   }
 

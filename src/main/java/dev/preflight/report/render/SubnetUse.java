@@ -1,11 +1,13 @@
 package dev.preflight.report.render;
 
+import dev.preflight.live.Fact;
 import dev.preflight.model.SubnetLoad;
+import dev.preflight.model.SubnetLoad.Need;
 import java.util.HashMap;
 import java.util.Map;
 
 /** A subnet at the peak of the apply: demands of one stage add up, and the largest stage counts. */
-record SubnetUse(SubnetLoad load, SubnetLoad.Need least, SubnetLoad.Need peak) {
+record SubnetUse(SubnetLoad load, Need least, Need peak) {
   /** Worst first. */
   enum Fit {
     SHORT,
@@ -15,19 +17,22 @@ record SubnetUse(SubnetLoad load, SubnetLoad.Need least, SubnetLoad.Need peak) {
   }
 
   static SubnetUse of(SubnetLoad load) {
-    Map<Integer, SubnetLoad.Need> stages = new HashMap<>();
-    load.demands()
-        .forEach(demand -> stages.merge(demand.stage(), demand.full(), SubnetLoad.Need::plus));
-    return new SubnetUse(
-        load,
-        load.demands().stream()
-            .map(SubnetLoad.Demand::least)
-            .reduce(SubnetLoad.Need.NONE, SubnetLoad.Need::max),
-        stages.values().stream().reduce(SubnetLoad.Need.NONE, SubnetLoad.Need::max));
+    Map<Integer, Need> stages = new HashMap<>();
+    Need least = Need.NONE;
+    Need peak = Need.NONE;
+    for (SubnetLoad.Demand demand : load.demands()) {
+      Need stage = stages.getOrDefault(demand.stage(), Need.NONE).plus(demand.full());
+      stages.put(demand.stage(), stage);
+      least = least.max(demand.least());
+      peak = peak.max(stage);
+    }
+    return new SubnetUse(load, least, peak);
   }
 
   Fit fit() {
-    return load.room().known().map(this::fitIn).orElse(Fit.UNPROVEN);
+    return load.room() instanceof Fact.Known<SubnetLoad.Room> room
+        ? fitIn(room.value())
+        : Fit.UNPROVEN;
   }
 
   private Fit fitIn(SubnetLoad.Room room) {
@@ -41,8 +46,8 @@ record SubnetUse(SubnetLoad load, SubnetLoad.Need least, SubnetLoad.Need peak) {
     return room.measured() && blocksKnown && load.gaps().isEmpty() ? Fit.FITS : Fit.UNPROVEN;
   }
 
-  private static boolean exceeds(SubnetLoad.Need need, SubnetLoad.Room room) {
+  private static boolean exceeds(Need need, SubnetLoad.Room room) {
     return need.addresses() > room.free()
-        || room.freeBlocks().known().filter(free -> need.blocks() > free).isPresent();
+        || need.blocks() > room.freeBlocks().known().orElse(Integer.MAX_VALUE);
   }
 }

@@ -21,13 +21,14 @@ public record Terminal(boolean colour, int width) {
         forced.isEmpty()
             ? interactive && !environment.getOrDefault("TERM", "dumb").equals("dumb")
             : !forced.equals("0");
-    String columns = environment.getOrDefault("COLUMNS", "");
-    int width =
-        columns.matches("\\d{1,4}")
-            ? Math.max(LEAST_WIDTH, Integer.parseInt(columns))
-            : USUAL_WIDTH;
     return new Terminal(
         wanted && environment.getOrDefault("NO_COLOR", "").isEmpty(),
-        interactive ? width : PLAIN.width);
+        interactive ? width(environment.getOrDefault("COLUMNS", "")) : PLAIN.width);
+  }
+
+  private static int width(String columns) {
+    return columns.matches("\\d{1,4}")
+        ? Math.max(LEAST_WIDTH, Integer.parseInt(columns))
+        : USUAL_WIDTH;
   }
 }

@@ -10,9 +10,11 @@ import dev.preflight.report.Suppressions;
 import dev.preflight.report.render.Screen.Ink;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import dev.preflight.source.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The terminal report. The verdict comes last, where the eye lands. */
@@ -48,18 +50,17 @@ final class TextReport {
   }
 
   private void clusters(List<ClusterSummary> clusters) {
-    for (ClusterSummary cluster : clusters.stream().limit(MOST_CLUSTERS).toList()) {
+    for (ClusterSummary cluster : clusters.subList(0, Math.min(MOST_CLUSTERS, clusters.size()))) {
       if (clusters.size() > 1) {
         screen.line(0, Ink.BOLD, Wording.title(cluster));
       }
       List<GroupSummary> groups = cluster.groups();
       if (!groups.isEmpty()) {
-        List<List<String>> rows = new ArrayList<>(List.of(Wording.groupHeadings()));
-        groups.forEach(group -> rows.add(Wording.row(group)));
-        screen.table(
-            0,
-            rows,
-            i -> groups.get(i).kind() == GroupSummary.Kind.UNTOUCHED ? Ink.DIM : Ink.PLAIN);
+        List<Ink> inks = new ArrayList<>(List.of(Ink.DIM));
+        for (GroupSummary group : groups) {
+          inks.add(group.kind() == GroupSummary.Kind.UNTOUCHED ? Ink.DIM : Ink.PLAIN);
+        }
+        screen.table(Wording.groupTable(cluster), inks);
       }
       if (clusters.size() > 1 || !groups.isEmpty()) {
         screen.gap();
@@ -78,7 +79,9 @@ final class TextReport {
         finding(reported);
       }
     }
-    notes.forEach((rule, count) -> leftOut(count - MOST_NOTES_OF_A_RULE, rule + " note"));
+    for (Map.Entry<String, Integer> rule : notes.entrySet()) {
+      leftOut(rule.getValue() - MOST_NOTES_OF_A_RULE, rule.getKey() + " note");
+    }
   }
 
   private void leftOut(int count, String noun) {
@@ -98,15 +101,17 @@ final class TextReport {
         Ink.PLAIN,
         finding.message());
     screen.whole(INDENT, Ink.DIM, finding.address().text());
-    reported
-        .location()
-        .ifPresent(
-            location ->
-                screen.whole(
-                    INDENT, Ink.CYAN, Wording.place(reported, location) + " │ " + location.text()));
-    Wording.workloads(finding)
-        .ifPresent(names -> screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, names));
-    finding.evidence().forEach(line -> screen.line(INDENT, Ink.DIM, "· ", Ink.PLAIN, line));
+    if (reported.location().isPresent()) {
+      Location location = reported.location().get();
+      screen.whole(INDENT, Ink.CYAN, Wording.place(reported, location) + " │ " + location.text());
+    }
+    Optional<String> workloads = Wording.workloads(finding);
+    if (workloads.isPresent()) {
+      screen.line(INDENT, Ink.DIM, "workloads: ", Ink.PLAIN, workloads.get());
+    }
+    for (String line : finding.evidence()) {
+      screen.line(INDENT, Ink.DIM, "· ", Ink.PLAIN, line);
+    }
     if (!finding.fix().isEmpty()) {
       screen.line(INDENT, Ink.GREEN, "fix: ", Ink.PLAIN, finding.fix());
     }
@@ -114,8 +119,7 @@ final class TextReport {
   }
 
   private void suppressed() {
-    List<Suppressions.Suppressed> all =
-        Wording.across(report, plan -> plan.suppressions().suppressed());
+    List<Suppressions.Suppressed> all = report.suppressed();
     if (!all.isEmpty()) {
       screen.line(0, Ink.BOLD, "Suppressed");
       for (Suppressions.Suppressed one : all) {
@@ -133,10 +137,11 @@ final class TextReport {
   private void gaps() {
     if (!Wording.isComplete(report)) {
       screen.line(0, Ink.BOLD, "Not checked");
-      for (Wording.Gap gap : Wording.gaps(report)) {
-        screen
-            .line(0, Ink.YELLOW, "? ", Ink.PLAIN, String.join(", ", gap.rules()))
-            .line(INDENT, Ink.DIM, gap.reason());
+      for (Gap gap : Gap.in(report)) {
+        for (Gap.Part part : gap.parts()) {
+          screen.line(0, Ink.YELLOW, "? ", Ink.PLAIN, part.text());
+        }
+        screen.line(INDENT, Ink.DIM, gap.reason());
       }
       screen.gap();
     }

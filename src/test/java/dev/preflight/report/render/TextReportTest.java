@@ -61,4 +61,23 @@ class TextReportTest {
         .contains("not everything was checked", "no state")
         .doesNotContain("No risk to the cluster found");
   }
+
+  @Test
+  void saysOnceHowToSupplyAnInputThatSeveralRulesLack() {
+    Report report =
+        Samples.nothingFound(
+            new NotChecked("version-skew", "kubelets: no state; use --live"),
+            new NotChecked("quota-exceeded", "the quota: access was denied"),
+            new NotChecked("pdb-missing", "no state; use --live"));
+
+    assertThat(Format.TEXT.render(report, Terminal.PLAIN))
+        .contains(
+"""
+? version-skew: kubelets
+? pdb-missing
+    no state; use --live
+? quota-exceeded
+    the quota: access was denied
+""");
+  }
 }

@@ -1,0 +1,28 @@
+package dev.preflight.report.render;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A sentence in parts, for formats that can set off a command given in backticks. */
+final class Prose {
+  private static final Pattern COMMAND = Pattern.compile("(?<![^ (])`([^`]+)`(?![^ ).,;:])");
+
+  private Prose() {}
+
+  static <T> List<T> parts(
+      String sentence, Function<String, T> words, Function<String, T> command) {
+    List<T> parts = new ArrayList<>();
+    Matcher found = COMMAND.matcher(sentence);
+    int from = 0;
+    while (found.find()) {
+      parts.add(words.apply(sentence.substring(from, found.start())));
+      parts.add(command.apply(found.group(1)));
+      from = found.end();
+    }
+    parts.add(words.apply(sentence.substring(from)));
+    return parts;
+  }
+}
