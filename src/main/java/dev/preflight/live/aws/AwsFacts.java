@@ -20,11 +20,19 @@ public final class AwsFacts {
   private final SortedMap<AwsTopic<?>, SortedMap<String, Fact<?>>> answers;
   private final String whyNotRead;
   private final Map<String, List<Ec2.Subnet>> subnetsByVpc = new TreeMap<>();
+  private final boolean anyKnown;
 
   private AwsFacts(Builder from, String whyNotRead) {
     this.answers = new Builder().addAll(from.answers).answers;
     this.whyNotRead = whyNotRead;
-    answers.forEach((topic, table) -> table.values().forEach(this::indexSubnet));
+    boolean known = false;
+    for (Map<String, Fact<?>> table : answers.values()) {
+      for (Fact<?> answer : table.values()) {
+        indexSubnet(answer);
+        known |= answer instanceof Fact.Known;
+      }
+    }
+    anyKnown = known;
   }
 
   private void indexSubnet(Fact<?> fact) {
@@ -100,9 +108,7 @@ public final class AwsFacts {
 
   /** Whether AWS, or a file, answered anything. */
   public boolean anyKnown() {
-    return answers.values().stream()
-        .flatMap(table -> table.values().stream())
-        .anyMatch(fact -> fact.known().isPresent());
+    return anyKnown;
   }
 
   /** Both sets of facts. The later answer wins, unless it is no answer. */

@@ -56,13 +56,13 @@ public final class Ec2 {
       int gpus) {}
 
   public record Image(String id, String name, String description) {
+    private static final Pattern MINOR =
+        Pattern.compile(
+            "(?:k8s: |-node-(?:al2023-[\\w-]+?-)?|-k8s-|EKS_Optimized-)(1\\.\\d{2})\\b");
 
     /** The minor, such as {@code 1.31}, when the description or a conventional name gives it. */
     public Optional<String> kubernetesVersion() {
-      Matcher found =
-          Pattern.compile(
-                  "(?:k8s: |-node-(?:al2023-[\\w-]+?-)?|-k8s-|EKS_Optimized-)(1\\.\\d{2})\\b")
-              .matcher(description + " " + name);
+      Matcher found = MINOR.matcher(description + " " + name);
       return found.find() ? Optional.of(found.group(1)) : Optional.empty();
     }
   }

@@ -1,5 +1,6 @@
 package dev.preflight.rehearsal.iam;
 
+import dev.preflight.live.aws.AwsScope;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ public sealed interface Caller {
       clusterArn.ifPresent(
           arn -> {
             context.put("aws:SourceArn", arn);
-            context.put("aws:SourceAccount", arn.replaceAll("^.*:(\\d+):cluster/.*$", "$1"));
+            context.put("aws:SourceAccount", AwsScope.ofArn(arn).account());
             context.put("aws:RequestTag/eks-cluster-arn", arn);
             context.put("aws:RequestTag/eks-cluster-name", arn.substring(arn.indexOf('/') + 1));
           });

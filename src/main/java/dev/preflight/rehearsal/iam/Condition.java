@@ -2,16 +2,18 @@ package dev.preflight.rehearsal.iam;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 
 /** One operator applied to one key. Any of the three parts may be {@link Policy#UNKNOWN}. */
-public record Condition(String operator, String key, List<String> values) {
+public record Condition(String operator, String key, List<String> values)
+    implements Comparable<Condition> {
   private static final String ALL_VALUES = "ForAllValues:";
   private static final String ANY_VALUE = "ForAnyValue:";
   private static final String IF_EXISTS = "IfExists";
 
   public Condition {
-    values = values.stream().distinct().sorted().toList();
+    values = List.copyOf(new TreeSet<>(values));
   }
 
   /** Key names are not case-sensitive. */
@@ -20,9 +22,7 @@ public record Condition(String operator, String key, List<String> values) {
   }
 
   boolean hasUnknown() {
-    return Policy.isUnknown(operator)
-        || Policy.isUnknown(key)
-        || values.stream().anyMatch(Policy::isUnknown);
+    return Policy.isUnknown(operator) || Policy.isUnknown(key) || values.contains(Policy.UNKNOWN);
   }
 
   Truth holdsFor(Request request) {
@@ -101,6 +101,11 @@ public record Condition(String operator, String key, List<String> values) {
 
   private String test() {
     return operator.replace(ALL_VALUES, "").replace(ANY_VALUE, "").replace(IF_EXISTS, "");
+  }
+
+  @Override
+  public int compareTo(Condition other) {
+    return key.equals(other.key) ? operator.compareTo(other.operator) : key.compareTo(other.key);
   }
 
   @Override

@@ -22,7 +22,7 @@ public record Names(boolean negated, List<String> patterns) {
   }
 
   boolean hasUnknown() {
-    return patterns.stream().anyMatch(Policy::isUnknown);
+    return patterns.contains(Policy.UNKNOWN);
   }
 
   /** Whether every name that matches {@code pattern} is one of these. */

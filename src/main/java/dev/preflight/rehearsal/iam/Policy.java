@@ -39,7 +39,12 @@ public record Policy(List<Statement> statements) {
   }
 
   public boolean hasUnknown() {
-    return statements.stream().anyMatch(Statement::hasUnknown);
+    for (Statement statement : statements) {
+      if (statement.hasUnknown()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** True only when both are proved to decide every request alike, however they are spelled. */

@@ -1,7 +1,7 @@
 package dev.preflight.rehearsal.iam;
 
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -29,10 +29,9 @@ public record Statement(
   private static final int MOST_ALTERNATIVES = 256;
 
   public Statement {
-    conditions =
-        conditions.stream()
-            .sorted(Comparator.comparing(Condition::key).thenComparing(Condition::operator))
-            .toList();
+    List<Condition> sorted = new ArrayList<>(conditions);
+    Collections.sort(sorted);
+    conditions = List.copyOf(sorted);
   }
 
   /** A principal in one spelling, such as {@code Service:ec2.amazonaws.com}. */
@@ -44,16 +43,21 @@ public record Statement(
       return "*";
     }
     // IAM stores a bare account number as the ARN of the account's root.
-    boolean root = type.equals("AWS") && name.startsWith("arn:") && name.endsWith(":root");
-    return type + ":" + (root ? name.replaceAll("^.*:(\\d+):root$", "$1") : name);
+    String[] parts = name.split(":", -1);
+    boolean root = type.equals("AWS") && parts.length == 6 && parts[5].equals("root");
+    return type + ":" + (root ? parts[4] : name);
   }
 
   boolean hasUnknown() {
+    for (Condition condition : conditions) {
+      if (condition.hasUnknown()) {
+        return true;
+      }
+    }
     return allows == Truth.MAYBE
         || principals.hasUnknown()
         || actions.hasUnknown()
-        || resources.hasUnknown()
-        || conditions.stream().anyMatch(Condition::hasUnknown);
+        || resources.hasUnknown();
   }
 
   Truth appliesTo(Request request, Function<Condition, Truth> holds) {

@@ -3,21 +3,24 @@ package dev.preflight.rehearsal.iam;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** A role's trust policy before and after an apply, and whom the difference shuts out. */
 public record Trust(Policy before, Policy after) {
   private static final String FEDERATED = Statement.principal("Federated", "");
-  private static final Pattern EKS_ISSUER = Pattern.compile("oidc[.-]eks[.-][^/]+/id/[^/]+");
 
   public static Trust unchanged(Policy policy) {
     return new Trust(policy, policy);
   }
 
+  /** Such as {@code oidc.eks.eu-west-1.amazonaws.com/id/…}, or the dual-stack {@code oidc-eks…}. */
   public static boolean isEksIssuer(String issuer) {
-    return EKS_ISSUER.matcher(issuer).matches();
+    String[] parts = issuer.split("/", -1);
+    return parts.length == 3
+        && parts[0].replace('-', '.').startsWith("oidc.eks.")
+        && parts[1].equals("id");
   }
 
   /** Whether the caller could assume the role so far. */
@@ -70,11 +73,14 @@ public record Trust(Policy before, Policy after) {
 
   /** The ARNs of the Kubernetes OIDC providers that the role trusted so far. */
   public List<String> providers() {
-    return principals().stream()
-        .filter(principal -> principal.startsWith(FEDERATED))
-        .map(principal -> principal.substring(FEDERATED.length()))
-        .filter(arn -> Caller.WebIdentity.issuerOf(arn).filter(this::isKubernetes).isPresent())
-        .toList();
+    List<String> providers = new ArrayList<>();
+    for (String principal : principals()) {
+      Optional<String> issuer = Caller.WebIdentity.issuerOf(principal);
+      if (principal.startsWith(FEDERATED) && issuer.isPresent() && isKubernetes(issuer.get())) {
+        providers.add(principal.substring(FEDERATED.length()));
+      }
+    }
+    return providers;
   }
 
   private boolean isKubernetes(String issuer) {

@@ -11,8 +11,8 @@ import java.util.function.Function;
 
 /** An access entry, or the association of an access policy with one. */
 public record AccessEntry(Resource resource) {
-  private static final String ENTRY = "aws_eks_access_entry";
-  private static final String ASSOCIATION = "aws_eks_access_policy_association";
+  static final String ENTRY = "aws_eks_access_entry";
+  static final String ASSOCIATION = "aws_eks_access_policy_association";
   private static final String PRINCIPAL = "principal_arn";
 
   public static List<AccessEntry> entriesOf(EksCluster cluster) {

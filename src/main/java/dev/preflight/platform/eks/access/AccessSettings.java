@@ -3,6 +3,7 @@ package dev.preflight.platform.eks.access;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -12,6 +13,13 @@ import java.util.Set;
 /** Single settings of a plan that the access rules ask about. */
 public final class AccessSettings {
   private AccessSettings() {}
+
+  /** Whether the plan changes an access entry, an authentication mode or {@code aws-auth}. */
+  public static boolean changeIn(Plan plan) {
+    return PlanScan.changesAny(plan, AccessEntry.ENTRY, AccessEntry.ASSOCIATION)
+        || PlanScan.updates(plan, "aws_eks_cluster", AuthMode.PATH)
+        || AwsAuthResource.changeIn(plan);
+  }
 
   /**
    * The groups that have the cluster-admin role: the built-in one, and those that the plan binds.

@@ -7,6 +7,7 @@ import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.Nearest;
 import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +21,17 @@ public record AwsAuthResource(Resource resource) {
   private static final String MANIFEST = "kubernetes_manifest";
   private static final String YAML_MANIFEST = "kubectl_manifest";
 
+  private static final String[] TYPES = {
+    "kubernetes_config_map", "kubernetes_config_map_v1", KEYS_ONLY, MANIFEST, YAML_MANIFEST
+  };
+
+  static boolean changeIn(Plan plan) {
+    return PlanScan.changesAny(plan, TYPES)
+        && in(plan).stream().anyMatch(map -> map.resource.action().changes());
+  }
+
   public static List<AwsAuthResource> in(Plan plan) {
-    return plan
-        .ofType(
-            "kubernetes_config_map", "kubernetes_config_map_v1", KEYS_ONLY, MANIFEST, YAML_MANIFEST)
-        .stream()
+    return plan.ofType(TYPES).stream()
         .map(AwsAuthResource::new)
         .filter(map -> map.isAwsAuth(map.resource.before()) || map.isAwsAuth(map.resource.after()))
         .toList();

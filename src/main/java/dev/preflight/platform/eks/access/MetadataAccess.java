@@ -44,12 +44,7 @@ public record MetadataAccess(Truth reachable, String why, Setting setting) {
   public static boolean launchesAnew(EksGroup group) {
     Resource own = group.resource();
     String path = EksGroup.templatePath(own.after());
-    boolean follows =
-        own.after()
-            .path(path + ".version")
-            .text()
-            .filter(version -> version.startsWith("$"))
-            .isPresent();
+    boolean follows = own.after().path(path + ".version").text().orElse("").startsWith("$");
     return own.action().creates()
         || own.changes(path)
         || own.changes("launch_configuration")

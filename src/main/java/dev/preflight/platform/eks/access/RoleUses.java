@@ -9,6 +9,7 @@ import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.platform.eks.identity.Arns;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.platform.eks.identity.IamRoles;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Finds the roles that a cluster and its nodes run on. */
 public final class RoleUses {
-  private static final String PROFILE = "aws_iam_instance_profile";
+  public static final String PROFILE = "aws_iam_instance_profile";
 
   private final IamRoles roles;
   private final AwsFacts aws;
@@ -31,10 +32,13 @@ public final class RoleUses {
   public RoleUses(Plan plan, IamRoles roles, AwsFacts aws) {
     this.roles = roles;
     this.aws = aws;
-    profiles = new Namesakes(plan);
-    for (Resource profile : plan.ofType(PROFILE, "data." + PROFILE)) {
-      profile.before().get("name").text().ifPresent(name -> profiles.add(name, profile));
-    }
+    profiles = new Namesakes(plan, plan.ofType(PROFILE, "data." + PROFILE), Resource::before);
+  }
+
+  /** Whether the plan takes away nodes, and so perhaps the last user of a role. */
+  public static boolean endIn(Plan plan) {
+    return PlanScan.destroysAny(
+        plan, "aws_eks_node_group", "aws_autoscaling_group", "aws_eks_fargate_profile");
   }
 
   public List<RoleUse> of(EksCluster cluster) {

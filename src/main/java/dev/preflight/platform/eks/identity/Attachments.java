@@ -3,6 +3,7 @@ package dev.preflight.platform.eks.identity;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,9 +13,9 @@ import java.util.stream.Stream;
 
 /** Reads the resources that put a policy on a role, and groups them by role. */
 final class Attachments {
-  static final String MANAGED = "aws_iam_role_policy_attachment";
-  static final String SHARED = "aws_iam_policy_attachment";
-  static final String INLINE = "aws_iam_role_policy";
+  private static final String MANAGED = "aws_iam_role_policy_attachment";
+  private static final String SHARED = "aws_iam_policy_attachment";
+  private static final String INLINE = "aws_iam_role_policy";
 
   private final IamRoles roles;
   private final ManagedPolicies policies;
@@ -25,6 +26,10 @@ final class Attachments {
     this.policies = policies;
     plan.ofType(MANAGED, INLINE).forEach(this::addSingle);
     plan.ofType(SHARED).forEach(this::addShared);
+  }
+
+  static boolean changeIn(Plan plan) {
+    return PlanScan.changesAny(plan, MANAGED, SHARED, INLINE);
   }
 
   List<Attachment> of(IamRole role) {

@@ -6,6 +6,7 @@ import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.rehearsal.iam.Account;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +19,10 @@ import java.util.stream.Stream;
 public final class Bindings {
   private static final String ASSOCIATION = "aws_eks_pod_identity_association";
   private static final String ADDON = "aws_eks_addon";
+  private static final String[] ACCOUNTS = {
+    "kubernetes_service_account", "kubernetes_service_account_v1"
+  };
+  private static final String ADDON_ROLE = "service_account_role_arn";
   private static final String ANNOTATION = "eks.amazonaws.com/role-arn";
   private static final Map<String, String> ADDON_ACCOUNTS =
       Map.of(
@@ -38,18 +43,29 @@ public final class Bindings {
   public Bindings(Plan plan, EksPlan eks, IamRoles roles) {
     this.eks = eks;
     this.roles = roles;
-    List<Resource> resources =
-        plan.ofType(
-            ASSOCIATION, ADDON, "kubernetes_service_account", "kubernetes_service_account_v1");
+    List<Resource> resources = new ArrayList<>(plan.ofType(ASSOCIATION, ADDON));
+    resources.addAll(plan.ofType(ACCOUNTS));
     for (Resource resource : resources) {
-      claims(resource, resource.after()).forEach(claim -> planned.put(claim.slot(), claim));
+      for (Claim claim : claims(resource, resource.after())) {
+        planned.put(claim.slot(), claim);
+      }
     }
     for (Resource resource : resources) {
       // An add-on or an account that is deleted takes its pods along.
       if (resource.existsAfter() || resource.type().equals(ASSOCIATION)) {
-        claims(resource, resource.before()).forEach(this::bind);
+        for (Claim claim : claims(resource, resource.before())) {
+          bind(claim);
+        }
       }
     }
+  }
+
+  /** Whether the plan changes a resource that can hand out a role, or the agent's add-on. */
+  public static boolean mayChangeIn(Plan plan) {
+    return PlanScan.changesAny(plan, ASSOCIATION)
+        || PlanScan.changesAny(plan, ACCOUNTS)
+        || PlanScan.destroysAny(plan, ADDON)
+        || PlanScan.updates(plan, ADDON, ADDON_ROLE, "pod_identity_association");
   }
 
   public List<Binding> all() {
@@ -133,43 +149,44 @@ public final class Bindings {
     List<Claim> claims = new ArrayList<>();
     if (resource.type().equals(ASSOCIATION)) {
       Account account = account(side.get("namespace"), side.get("service_account"));
-      claims.add(claim(resource, "role_arn", account, true, side.get("role_arn")));
+      claim(resource, "role_arn", account, true, side.get("role_arn"), claims);
     } else if (resource.type().equals(ADDON)) {
       String name = ADDON_ACCOUNTS.get(side.get("addon_name").text().orElse(""));
       Account account = name == null ? Account.ANY : new Account("kube-system", name);
-      claims.add(
-          claim(
-              resource,
-              "service_account_role_arn",
-              account,
-              false,
-              side.get("service_account_role_arn")));
+      claim(resource, ADDON_ROLE, account, false, side.get(ADDON_ROLE), claims);
       for (Value block : side.get("pod_identity_association").items()) {
         Account named = new Account("*", block.get("service_account").text().orElse("*"));
-        claims.add(
-            claim(
-                resource, "pod_identity_association.role_arn", named, true, block.get("role_arn")));
+        claim(
+            resource,
+            "pod_identity_association.role_arn",
+            named,
+            true,
+            block.get("role_arn"),
+            claims);
       }
     } else {
       Value metadata = side.get("metadata");
       Account account = account(metadata.get("namespace"), metadata.get("name"));
-      claims.add(
-          claim(
-              resource,
-              "metadata.annotations",
-              account,
-              false,
-              metadata.get("annotations").get(ANNOTATION)));
+      Value role = metadata.get("annotations").get(ANNOTATION);
+      claim(resource, "metadata.annotations", account, false, role, claims);
     }
-    return claims.stream().filter(claim -> !claim.roleArn().isUnset()).toList();
+    return claims;
   }
 
-  private Claim claim(
-      Resource resource, String path, Account account, boolean podIdentity, Value roleArn) {
+  private void claim(
+      Resource resource,
+      String path,
+      Account account,
+      boolean podIdentity,
+      Value role,
+      List<Claim> claims) {
+    if (role.isUnset()) {
+      return;
+    }
     String cluster = eks.clusterOf(resource).map(EksCluster::key).orElse("");
     // Add-ons whose account is not known must not be taken for one another.
     String key = account.equals(Account.ANY) ? resource.address().text() : cluster;
-    return new Claim(resource, path, new Slot(key, account, podIdentity), roleArn);
+    claims.add(new Claim(resource, path, new Slot(key, account, podIdentity), role));
   }
 
   private static Account account(Value namespace, Value name) {

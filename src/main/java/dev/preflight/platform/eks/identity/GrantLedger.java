@@ -20,8 +20,8 @@ import java.util.TreeMap;
 final class GrantLedger {
   static final String ONLY_ATTACHED = "aws_iam_role_policy_attachments_exclusive";
   static final String ONLY_INLINE = "aws_iam_role_policies_exclusive";
-  private static final String OWN_ATTACHED = "managed_policy_arns";
-  private static final String OWN_INLINE = "inline_policy";
+  static final String OWN_ATTACHED = "managed_policy_arns";
+  static final String OWN_INLINE = "inline_policy";
 
   private final IamRole role;
   private final ManagedPolicies policies;

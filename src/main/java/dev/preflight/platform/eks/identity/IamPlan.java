@@ -10,34 +10,48 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.rehearsal.iam.Policy;
 import dev.preflight.rehearsal.iam.Trust;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The IAM side of a plan: roles, what they trust, and the policies on them. */
 public final class IamPlan {
   private static final String BOUNDARY = "permissions_boundary";
 
+  private static final String[] OWN_POLICIES = {
+    GrantLedger.OWN_ATTACHED, GrantLedger.OWN_INLINE, BOUNDARY
+  };
+
+  private final Plan plan;
   private final AwsFacts aws;
   private final PolicyDocuments documents;
   private final IamRoles roles;
   private final ManagedPolicies policies;
-  private final Attachments attachments;
+
   private final Map<IamRole, List<Resource>> exclusives = new HashMap<>();
   private final Map<IamRole, Fact<Trust>> trusts = new HashMap<>();
+  private final List<IamRole> destroyed = new ArrayList<>();
+  private final List<IamRole> withSameTrust = new ArrayList<>();
+  private final Set<IamRole> withEditedTrust = new LinkedHashSet<>();
+  private final Set<IamRole> withEditedGrants = new LinkedHashSet<>();
+  private @Nullable Attachments attachments;
 
   public IamPlan(Plan plan, AwsFacts aws) {
+    this.plan = plan;
     this.aws = aws;
     documents = new PolicyDocuments(plan);
     roles = new IamRoles(plan);
     policies = new ManagedPolicies(plan, documents);
-    attachments = new Attachments(plan, roles, policies);
     for (Resource list : plan.ofType(GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)) {
       list.latest("role_name")
           .text()
@@ -45,13 +59,60 @@ public final class IamPlan {
           .ifPresent(
               role -> exclusives.computeIfAbsent(role, absent -> new ArrayList<>()).add(list));
     }
+    boolean anyGrantChanges =
+        Attachments.changeIn(plan)
+            || PlanScan.changesAny(
+                plan, ManagedPolicies.TYPE, GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)
+            || PlanScan.updates(plan, IamRoles.TYPE, OWN_POLICIES);
+    if (anyGrantChanges) {
+      // Attachments also name roles of other states, which then join the plan's own.
+      attachments = new Attachments(plan, roles, policies);
+    }
+    for (IamRole role : roles.all()) {
+      classify(role, anyGrantChanges);
+    }
+  }
+
+  private void classify(IamRole role, boolean anyGrantChanges) {
+    if (role.isDestroyed()) {
+      destroyed.add(role);
+    }
+    if (role.trustChanges()) {
+      Trust trust = trust(role).known().orElseThrow();
+      (trust.before().isEquivalentTo(trust.after()) ? withSameTrust : withEditedTrust).add(role);
+    }
+    if (anyGrantChanges && role.fate() != IamRole.Fate.CREATED && grantsChange(role)) {
+      withEditedGrants.add(role);
+    }
   }
 
   public IamRoles roles() {
     return roles;
   }
 
+  public List<IamRole> destroyed() {
+    return destroyed;
+  }
+
+  /** The roles whose trust policy shows as changed, and is proved to come out equivalent. */
+  public List<IamRole> withSameTrust() {
+    return withSameTrust;
+  }
+
+  /** The roles whose trust policy changes, with no such proof. */
+  public Set<IamRole> withEditedTrust() {
+    return withEditedTrust;
+  }
+
+  /** The existing roles of which the apply may change what they are allowed to do. */
+  public Set<IamRole> withEditedGrants() {
+    return withEditedGrants;
+  }
+
   public List<Attachment> attachments(IamRole role) {
+    if (attachments == null) {
+      attachments = new Attachments(plan, roles, policies);
+    }
     return attachments.of(role);
   }
 
@@ -84,12 +145,11 @@ public final class IamPlan {
         .map(document -> Setting.of(document, "statement"));
   }
 
-  /** Whether the apply may change what the role is allowed to do. Cheap: it parses nothing. */
-  public boolean grantsChange(IamRole role) {
+  private boolean grantsChange(IamRole role) {
     Value own = role.resource().map(Resource::before).orElse(Value.ABSENT);
     Stream<String> attached =
         Stream.of(
-                own.get("managed_policy_arns").texts().stream(),
+                own.get(GrantLedger.OWN_ATTACHED).texts().stream(),
                 own.get(BOUNDARY).texts().stream(),
                 attachments(role).stream()
                     .flatMap(one -> one.before().stream())
@@ -103,7 +163,7 @@ public final class IamPlan {
   }
 
   private static boolean ownPoliciesChange(Resource role) {
-    return Stream.of("managed_policy_arns", "inline_policy", BOUNDARY).anyMatch(role::changes);
+    return Stream.of(OWN_POLICIES).anyMatch(role::changes);
   }
 
   public Grants grants(IamRole role) {

@@ -38,7 +38,7 @@ public record IamRole(String arn, Optional<Resource> resource, Resource anchor, 
 
   /** The role's own address, where the plan has one. */
   public List<Address> addresses() {
-    return resource.stream().map(Resource::address).toList();
+    return resource.isPresent() ? List.of(anchor.address()) : List.of();
   }
 
   public Setting trustSetting() {
@@ -46,7 +46,10 @@ public record IamRole(String arn, Optional<Resource> resource, Resource anchor, 
   }
 
   public boolean trustChanges() {
-    return fate == Fate.KEPT && resource.filter(role -> role.changes(IamRoles.TRUST)).isPresent();
+    return fate == Fate.KEPT
+        && anchor.action().changes()
+        && resource.isPresent()
+        && anchor.changes(IamRoles.TRUST);
   }
 
   /** Finishes the sentence "Role x …". */
@@ -59,5 +62,16 @@ public record IamRole(String arn, Optional<Resource> resource, Resource anchor, 
       case RECREATED -> "is deleted and made again";
       case CLASHING -> "is deleted while a role of the same name is created";
     };
+  }
+
+  // The generated pair walks every component, and roles are keys throughout.
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof IamRole that && arn.equals(that.arn) && anchor.equals(that.anchor);
+  }
+
+  @Override
+  public int hashCode() {
+    return arn.hashCode();
   }
 }

@@ -6,11 +6,12 @@ import dev.preflight.plan.Resource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The plan's roles, by resource, ARN and name. */
 public final class IamRoles {
@@ -23,43 +24,29 @@ public final class IamRoles {
   private final Map<String, IamRole> onlyNamed = new LinkedHashMap<>();
   private final Namesakes namesBefore;
   private final Namesakes namesAfter;
-  private final Set<String> accounts = new HashSet<>();
+  private @Nullable String onlyAccount;
 
   IamRoles(Plan plan) {
     this.plan = plan;
-    namesBefore = new Namesakes(plan);
-    namesAfter = new Namesakes(plan);
     List<Resource> roles = plan.ofType(TYPE, "data." + TYPE);
+    namesBefore = new Namesakes(plan, roles, Resource::before);
+    namesAfter = new Namesakes(plan, roles, Resource::after);
     for (Resource role : roles) {
-      role.before().get("name").text().ifPresent(name -> namesBefore.add(name, role));
-      role.after().get("name").text().ifPresent(name -> namesAfter.add(name, role));
-    }
-    roles.forEach(this::add);
-    for (Resource other :
-        plan.ofType(
-            TYPE,
-            ManagedPolicies.TYPE,
-            "aws_iam_openid_connect_provider",
-            "aws_eks_cluster",
-            "data.aws_eks_cluster",
-            "data.aws_caller_identity")) {
-      other.latest("arn").text().map(Arns::account).ifPresent(accounts::add);
+      add(role);
     }
   }
 
   private void add(Resource resource) {
     String name =
-        resource
-            .before()
+        (resource.existsBefore() ? resource.before() : resource.after())
             .get("name")
             .text()
-            .or(() -> resource.after().get("name").text())
             .orElse("");
     String arn = resource.before().get("arn").text().orElse(arnOf("", name));
     IamRole role =
         new IamRole(
             arn,
-            Optional.of(resource).filter(own -> !own.data()),
+            resource.data() ? Optional.empty() : Optional.of(resource),
             resource,
             fateOf(resource, name));
     IamRole known =
@@ -88,9 +75,9 @@ public final class IamRoles {
 
   /** In the plan's order; those that are only named come last. */
   public List<IamRole> all() {
-    return Stream.concat(byResource.values().stream(), onlyNamed.values().stream())
-        .distinct()
-        .toList();
+    Set<IamRole> all = new LinkedHashSet<>(byResource.values());
+    all.addAll(onlyNamed.values());
+    return List.copyOf(all);
   }
 
   public Optional<IamRole> withArn(String arn) {
@@ -117,14 +104,18 @@ public final class IamRoles {
 
   /** The one new role that an attribute refers to while its value is unknown. */
   public Optional<IamRole> awaitedBy(Resource asker, String path) {
+    return newReferent(plan, asker, path, TYPE).map(byResource::get);
+  }
+
+  /** The new resource of a type that an attribute refers to: the only one, or that of its key. */
+  static Optional<Resource> newReferent(Plan plan, Resource asker, String path, String type) {
     List<Resource> made =
         plan.configuration().referencedBy(asker.address(), path).stream()
-            .filter(other -> other.type().equals(TYPE) && other.action().creates())
+            .filter(other -> other.type().equals(type) && other.action().creates())
             .toList();
     return made.stream()
-        .filter(role -> made.size() == 1 || role.address().key().equals(asker.address().key()))
-        .findFirst()
-        .map(byResource::get);
+        .filter(one -> made.size() == 1 || one.address().key().equals(asker.address().key()))
+        .findFirst();
   }
 
   private IamRole elsewhere(String name, Resource asker, String account) {
@@ -145,7 +136,25 @@ public final class IamRoles {
         .text()
         .map(Arns::account)
         .filter(account -> !account.equals("aws"))
-        .orElse(accounts.size() == 1 ? accounts.iterator().next() : "");
+        .orElseGet(this::onlyAccount);
+  }
+
+  private String onlyAccount() {
+    if (onlyAccount == null) {
+      Set<String> accounts = new HashSet<>();
+      for (Resource other :
+          plan.ofType(
+              TYPE,
+              ManagedPolicies.TYPE,
+              OidcProvider.TYPE,
+              "aws_eks_cluster",
+              "data.aws_eks_cluster",
+              "data.aws_caller_identity")) {
+        other.latest("arn").text().map(Arns::account).ifPresent(accounts::add);
+      }
+      onlyAccount = accounts.size() == 1 ? accounts.iterator().next() : "";
+    }
+    return onlyAccount;
   }
 
   private static String arnOf(String account, String name) {

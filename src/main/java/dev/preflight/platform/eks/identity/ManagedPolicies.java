@@ -8,16 +8,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What managed policies allow: the customer's from the plan, and part of AWS's from a table. */
 final class ManagedPolicies {
   static final String TYPE = "aws_iam_policy";
   private static final String DOCUMENT = "policy";
-  private static final Pattern LEVEL =
-      Pattern.compile("(.+?)(PullOnly|ReadOnly|ReadOnlyAccess|PowerUser|FullAccess)");
+
+  /** The endings that AWS gives the forms of one policy, narrowest first. */
+  private static final List<String> LEVELS =
+      List.of("PullOnly", "ReadOnly", "ReadOnlyAccess", "PowerUser", "FullAccess");
 
   private final Plan plan;
   private final PolicyDocuments documents;
@@ -37,7 +37,9 @@ final class ManagedPolicies {
     this.documents = documents;
     for (Resource policy : plan.ofType(TYPE)) {
       byArnOrAddress.put(policy.address().text(), policy);
-      policy.before().get("arn").text().ifPresent(arn -> byArnOrAddress.put(arn, policy));
+      for (String arn : policy.before().get("arn").texts()) {
+        byArnOrAddress.put(arn, policy);
+      }
     }
   }
 
@@ -76,18 +78,9 @@ final class ManagedPolicies {
     if (replaced.filter(policy -> !policy.changes("name") && !policy.changes("path")).isPresent()) {
       return old;
     }
-    return replaced.or(() -> referenced(attachment)).map(policy -> policy.address().text());
-  }
-
-  private Optional<Resource> referenced(Resource attachment) {
-    List<Resource> made =
-        plan.configuration().referencedBy(attachment.address(), "policy_arn").stream()
-            .filter(other -> other.type().equals(TYPE) && other.action().creates())
-            .toList();
-    return made.stream()
-        .filter(
-            policy -> made.size() == 1 || policy.address().key().equals(attachment.address().key()))
-        .findFirst();
+    return replaced
+        .or(() -> IamRoles.newReferent(plan, attachment, "policy_arn", TYPE))
+        .map(policy -> policy.address().text());
   }
 
   private static boolean isAwsManaged(String arn) {
@@ -106,15 +99,16 @@ final class ManagedPolicies {
     if (!isAwsManaged(successor)) {
       return false;
     }
-    Matcher wide = LEVEL.matcher(Arns.name(successor));
-    Matcher narrow = LEVEL.matcher(Arns.name(arn));
-    List<String> levels =
-        List.of("PullOnly", "ReadOnly", "ReadOnlyAccess", "PowerUser", "FullAccess");
-    return Arns.name(successor).equals("AdministratorAccess")
-        || (isAwsManaged(arn)
-            && wide.matches()
-            && narrow.matches()
-            && wide.group(1).equals(narrow.group(1))
-            && levels.indexOf(wide.group(2)) > levels.indexOf(narrow.group(2)));
+    String wide = Arns.name(successor);
+    String narrow = Arns.name(arn);
+    for (int i = 0; i < LEVELS.size(); i++) {
+      if (isAwsManaged(arn) && narrow.endsWith(LEVELS.get(i))) {
+        String family = narrow.substring(0, narrow.length() - LEVELS.get(i).length());
+        if (wide.startsWith(family) && LEVELS.indexOf(wide.substring(family.length())) > i) {
+          return true;
+        }
+      }
+    }
+    return wide.equals("AdministratorAccess");
   }
 }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Finds a resource by its name. Names repeat across accounts, so the one that shares the deepest
@@ -17,19 +18,28 @@ import java.util.Optional;
  */
 public final class Namesakes {
   private final Plan plan;
+  private final List<Resource> unindexed;
+  private final Function<Resource, Value> side;
   private final Map<String, List<Resource>> byModuleAndName = new HashMap<>();
 
-  public Namesakes(Plan plan) {
+  /** The resources go by their {@code name} on one side, and are indexed at the first question. */
+  public Namesakes(Plan plan, List<Resource> resources, Function<Resource, Value> side) {
     this.plan = plan;
+    this.unindexed = new ArrayList<>(resources);
+    this.side = side;
   }
 
-  public void add(String name, Resource resource) {
-    for (String module : modulesOf(resource)) {
-      byModuleAndName.computeIfAbsent(module + name, absent -> new ArrayList<>()).add(resource);
+  private void index(Resource resource) {
+    for (String name : side.apply(resource).get("name").texts()) {
+      for (String module : modulesOf(resource)) {
+        byModuleAndName.computeIfAbsent(module + name, absent -> new ArrayList<>()).add(resource);
+      }
     }
   }
 
   public Optional<Resource> nearest(String name, Resource asker) {
+    unindexed.forEach(this::index);
+    unindexed.clear();
     for (String module : modulesOf(asker)) {
       List<Resource> found = byModuleAndName.getOrDefault(module + name, List.of());
       if (!found.isEmpty()) {

@@ -19,6 +19,7 @@ import java.util.Optional;
  */
 public record OidcProvider(
     Resource resource, String arn, String issuer, Optional<Resource> successor) {
+  static final String TYPE = "aws_iam_openid_connect_provider";
   private static final String AUDIENCES = "client_id_list";
   private static final String THUMBPRINTS = "thumbprint_list";
 
@@ -35,7 +36,7 @@ public record OidcProvider(
   }
 
   public static List<OidcProvider> in(Plan plan) {
-    List<Resource> all = plan.ofType("aws_iam_openid_connect_provider");
+    List<Resource> all = plan.ofType(TYPE);
     Map<String, Resource> made = new HashMap<>();
     for (Resource provider : all) {
       if (provider.action() == Action.CREATE) {
@@ -48,7 +49,7 @@ public record OidcProvider(
       Optional<Resource> successor =
           provider.action() == Action.DELETE
               ? Optional.ofNullable(made.get(issuer))
-              : Optional.of(provider).filter(own -> own.action().replaces());
+              : Optional.ofNullable(provider.action().replaces() ? provider : null);
       if (!issuer.isEmpty()) {
         providers.add(
             new OidcProvider(
@@ -88,21 +89,24 @@ public record OidcProvider(
   }
 
   public List<String> lostAudiences() {
-    List<String> planned = resource.after().get(AUDIENCES).texts();
-    return !resource.existsAfter() || audiencesAreUnknown()
-        ? List.of()
-        : resource.before().get(AUDIENCES).texts().stream()
-            .filter(audience -> !planned.contains(audience))
-            .toList();
+    if (!resource.existsAfter() || audiencesAreUnknown()) {
+      return List.of();
+    }
+    List<String> lost = new ArrayList<>(resource.before().get(AUDIENCES).texts());
+    lost.removeAll(resource.after().get(AUDIENCES).texts());
+    return lost;
+  }
+
+  /** Whether it goes, or stops accepting some of the tokens that it did. */
+  public boolean isBroken() {
+    return fate() != Fate.KEPT || !lostAudiences().isEmpty();
   }
 
   public Cause audienceChange() {
     return Cause.change(Cause.Kind.OTHER, resource, AUDIENCES);
   }
 
-  public Optional<Cause> thumbprintChange() {
-    return resource.changes(THUMBPRINTS)
-        ? Optional.of(Cause.change(Cause.Kind.OTHER, resource, THUMBPRINTS))
-        : Optional.empty();
+  public boolean thumbprintsChange() {
+    return resource.changes(THUMBPRINTS);
   }
 }

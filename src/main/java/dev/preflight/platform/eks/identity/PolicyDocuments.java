@@ -8,6 +8,7 @@ import dev.preflight.plan.Value;
 import dev.preflight.rehearsal.iam.Policy;
 import dev.preflight.rehearsal.iam.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +29,14 @@ final class PolicyDocuments {
   }
 
   static Policy parse(Value json) {
-    return json.text().flatMap(Policy::parse).orElse(Policy.OPAQUE);
+    return Policy.parse(json.text().orElse("")).orElse(Policy.OPAQUE);
   }
 
   Policy after(Resource resource, String path) {
-    return source(resource, path)
-        .map(document -> render(document, DEEPEST_NESTING))
-        .orElseGet(() -> parse(resource.after().path(path)));
+    Optional<Resource> document = source(resource, path);
+    return document.isPresent()
+        ? render(document.get(), DEEPEST_NESTING)
+        : parse(resource.after().path(path));
   }
 
   /** The deferred document that an attribute waits for, when it waits for that alone. */
@@ -52,19 +54,22 @@ final class PolicyDocuments {
     if (referenced.isEmpty()) {
       return iteratedOver(resource.address(), path);
     }
-    Optional<String> key =
-        resource.address().key().or(() -> innermostModuleKey(resource.address()));
+    Optional<String> key = innermostKey(resource.address());
     Set<String> paired = new HashSet<>();
     for (Resource other : referenced) {
       if (key.isPresent() && other.address().key().equals(key)) {
         paired.add(other.address().block());
       }
     }
-    return referenced.stream()
-        .filter(
-            other -> !paired.contains(other.address().block()) || other.address().key().equals(key))
-        .filter(other -> other.action() == Action.READ || other.action().creates())
-        .toList();
+    List<Resource> awaited = new ArrayList<>();
+    for (Resource other : referenced) {
+      boolean meant =
+          other.address().key().equals(key) || !paired.contains(other.address().block());
+      if (meant && (other.action() == Action.READ || other.action().creates())) {
+        awaited.add(other);
+      }
+    }
+    return awaited;
   }
 
   /** The document that is {@code each.value} in a block whose {@code for_each} is the documents. */
@@ -81,33 +86,42 @@ final class PolicyDocuments {
     return plan.at(new Address(address.modulePrefix() + over.get(0) + key)).stream().toList();
   }
 
-  private static Optional<String> innermostModuleKey(Address address) {
-    return address.modules().stream()
-        .flatMap(call -> call.key().stream())
-        .reduce((outer, inner) -> inner);
+  private static Optional<String> innermostKey(Address address) {
+    Optional<String> key = Optional.empty();
+    for (Address.Step step : address.steps()) {
+      key = step.key().isPresent() ? step.key() : key;
+    }
+    return key;
   }
 
   private Policy render(Resource document, int depth) {
     List<Statement> statements = new ArrayList<>();
-    merged(document, "source", depth).forEach(source -> statements.addAll(source.statements()));
+    for (Policy source : merged(document, "source", depth)) {
+      statements.addAll(source.statements());
+    }
     Value own = document.after().get("statement");
-    override(
-        statements,
-        own.isUnknown()
-            ? Policy.OPAQUE
-            : new Policy(own.items().stream().map(StatementBlocks::read).toList()));
-    merged(document, "override", depth).forEach(later -> override(statements, later));
+    if (own.isUnknown()) {
+      statements.add(Statement.UNKNOWN);
+    }
+    for (Value block : own.items()) {
+      override(statements, StatementBlocks.read(block));
+    }
+    for (Policy later : merged(document, "override", depth)) {
+      later.statements().forEach(statement -> override(statements, statement));
+    }
     return new Policy(statements);
   }
 
   private List<Policy> merged(Resource document, String kind, int depth) {
     String path = kind + "_policy_documents";
     Value list = document.after().get(path);
-    List<Value> texts = new ArrayList<>(list.isUnknown() ? List.of(list) : list.items());
-    long unknown = texts.stream().filter(Value::isUnknown).count();
+    List<Value> texts = list.isUnknown() ? List.of(list) : list.items();
+    int unknown = Collections.frequency(texts, Value.UNKNOWN);
     List<Resource> nested = unknown == 0 || depth == 0 ? List.of() : awaited(document, path);
     boolean traced =
-        nested.size() == unknown && nested.stream().allMatch(one -> one.type().equals(TYPE));
+        unknown > 0
+            && nested.size() == unknown
+            && nested.stream().allMatch(one -> one.type().equals(TYPE));
     List<Policy> policies = new ArrayList<>();
     Value legacy = document.after().get(kind + "_json");
     if (!legacy.isUnset()) {
@@ -124,10 +138,10 @@ final class PolicyDocuments {
   }
 
   /** A later statement takes the place of one with the same, non-empty {@code sid}. */
-  private static void override(List<Statement> statements, Policy later) {
-    for (Statement statement : later.statements()) {
-      statements.removeIf(old -> !old.sid().isEmpty() && old.sid().equals(statement.sid()));
-      statements.add(statement);
+  private static void override(List<Statement> statements, Statement later) {
+    if (!later.sid().isEmpty()) {
+      statements.removeIf(old -> old.sid().equals(later.sid()));
     }
+    statements.add(later);
   }
 }

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Renders a {@code statement} block of a policy document as the AWS provider will. */
 final class StatementBlocks {
@@ -21,18 +20,18 @@ final class StatementBlocks {
     return new Statement(
         block.get("sid").text().orElse(""),
         effect.isUnknown() ? Truth.MAYBE : Truth.of(effect.text().orElse("Allow").equals("Allow")),
-        names(block, "principals", StatementBlocks::principals),
-        names(block, "actions", StatementBlocks::texts),
-        names(block, "resources", StatementBlocks::texts),
+        names(block, "principals"),
+        names(block, "actions"),
+        names(block, "resources"),
         conditions(block.get("condition")));
   }
 
-  private static Names names(Value block, String name, Function<Value, List<String>> reader) {
-    if (!block.get(name).isUnset()) {
-      return Names.of(reader.apply(block.get(name)));
-    }
-    Value excluded = block.get("not_" + name);
-    return excluded.isUnset() ? Names.ALL : new Names(true, reader.apply(excluded));
+  private static Names names(Value block, String name) {
+    boolean negated = block.get(name).isUnset();
+    Value listed = block.get(negated ? "not_" + name : name);
+    return listed.isUnset()
+        ? Names.ALL
+        : new Names(negated, name.equals("principals") ? principals(listed) : texts(listed));
   }
 
   private static List<String> principals(Value blocks) {
@@ -47,21 +46,26 @@ final class StatementBlocks {
 
   /** Blocks with the same test and variable become one condition with the values of all. */
   private static List<Condition> conditions(Value blocks) {
-    Map<List<String>, List<String>> values = new LinkedHashMap<>();
+    Map<List<String>, Condition> merged = new LinkedHashMap<>();
     for (Value block : elements(blocks)) {
-      values
-          .computeIfAbsent(
-              List.of(text(block.get("test")), text(block.get("variable"))),
-              key -> new ArrayList<>())
-          .addAll(texts(block.get("values")));
+      String test = text(block.get("test"));
+      String variable = text(block.get("variable"));
+      List<String> values = texts(block.get("values"));
+      Condition earlier = merged.get(List.of(test, variable));
+      if (earlier != null) {
+        values.addAll(earlier.values());
+      }
+      merged.put(List.of(test, variable), new Condition(test, variable, values));
     }
-    return values.entrySet().stream()
-        .map(entry -> new Condition(entry.getKey().get(0), entry.getKey().get(1), entry.getValue()))
-        .toList();
+    return List.copyOf(merged.values());
   }
 
   private static List<String> texts(Value list) {
-    return elements(list).stream().map(StatementBlocks::text).toList();
+    List<String> texts = new ArrayList<>();
+    for (Value element : elements(list)) {
+      texts.add(text(element));
+    }
+    return texts;
   }
 
   private static List<Value> elements(Value list) {

@@ -8,6 +8,7 @@ import dev.preflight.plan.Value;
 import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,8 +19,9 @@ import java.util.Optional;
 /** Which security groups a cluster's control plane and nodes are in. */
 public final class ClusterHosts {
   private static final String CLUSTER_GROUPS = "vpc_config.security_group_ids";
-  private static final List<String> TEMPLATE_GROUPS =
-      List.of("vpc_security_group_ids", "network_interfaces.security_groups", "security_groups");
+  private static final String[] TEMPLATE_GROUPS = {
+    "vpc_security_group_ids", "network_interfaces.security_groups", "security_groups"
+  };
 
   private final Plan plan;
   private final Map<String, String> cidrs = new HashMap<>();
@@ -35,10 +37,9 @@ public final class ClusterHosts {
 
   /** Whether the plan moves a control plane or a launch template to other groups. */
   public static boolean changeIn(Plan plan) {
-    return plan.ofType("aws_eks_cluster").stream()
-            .anyMatch(cluster -> cluster.changes(CLUSTER_GROUPS))
-        || plan.ofType("aws_launch_template", "aws_launch_configuration").stream()
-            .anyMatch(template -> TEMPLATE_GROUPS.stream().anyMatch(template::changes));
+    return PlanScan.updates(plan, "aws_eks_cluster", CLUSTER_GROUPS)
+        || PlanScan.updates(plan, "aws_launch_template", TEMPLATE_GROUPS)
+        || PlanScan.updates(plan, "aws_launch_configuration", TEMPLATE_GROUPS);
   }
 
   /**
@@ -76,7 +77,7 @@ public final class ClusterHosts {
     }
     List<String> groups = new ArrayList<>();
     Optional<Setting> setting = Optional.empty();
-    for (String path : template.isPresent() ? TEMPLATE_GROUPS : List.<String>of()) {
+    for (String path : template.isPresent() ? List.of(TEMPLATE_GROUPS) : List.<String>of()) {
       groups.addAll(groupsIn(template.get(), side, path));
       if (template.get().changes(path)) {
         setting = Optional.of(Setting.of(template.get(), path));

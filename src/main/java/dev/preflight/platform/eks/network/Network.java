@@ -10,6 +10,7 @@ import dev.preflight.plan.Resource;
 import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.AwsScopes;
 import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,22 +37,19 @@ public record Network(List<ClusterSubnet> subnets, Routing before, Routing after
 
   /** Whether anything in the plan can change a subnet's way out, or the way to an API endpoint. */
   public static boolean changesIn(Plan plan) {
-    return plan.ofType(ROUTING_TYPES).stream().anyMatch(one -> one.action().changes())
-        || plan.ofType("aws_route_table", "aws_default_route_table").stream()
-            .anyMatch(table -> table.action().destroys() || table.changes("route"))
-        || plan
-            .ofType(
-                "aws_nat_gateway",
-                "aws_internet_gateway",
-                "aws_ec2_transit_gateway",
-                "aws_vpn_gateway")
-            .stream()
-            .anyMatch(gateway -> gateway.action().destroys())
-        || plan.ofType("aws_eks_cluster").stream()
-            .anyMatch(
-                cluster ->
-                    Stream.of(ApiAccess.PRIVATE, ApiAccess.PUBLIC, ApiAccess.ALLOWED)
-                        .anyMatch(cluster::changes));
+    return PlanScan.changesAny(plan, ROUTING_TYPES)
+        || PlanScan.updates(plan, "aws_route_table", "route")
+        || PlanScan.updates(plan, "aws_default_route_table", "route")
+        || PlanScan.destroysAny(
+            plan,
+            "aws_route_table",
+            "aws_default_route_table",
+            "aws_nat_gateway",
+            "aws_internet_gateway",
+            "aws_ec2_transit_gateway",
+            "aws_vpn_gateway")
+        || PlanScan.updates(
+            plan, "aws_eks_cluster", ApiAccess.PRIVATE, ApiAccess.PUBLIC, ApiAccess.ALLOWED);
   }
 
   /** The route tables of the VPCs that hold these subnets, for what the plan does not manage. */

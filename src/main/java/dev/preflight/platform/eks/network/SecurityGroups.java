@@ -5,6 +5,7 @@ import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.Side;
+import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.TreeMap;
 /** What the plan's security groups allow on one side of the apply, in all three styles of rule. */
 public final class SecurityGroups {
   private static final String GROUP = "aws_security_group";
+  private static final String DEFAULT_GROUP = "aws_default_security_group";
   private static final String LEGACY_RULE = "aws_security_group_rule";
   private static final String INGRESS_RULE = "aws_vpc_security_group_ingress_rule";
   private static final String EGRESS_RULE = "aws_vpc_security_group_egress_rule";
@@ -28,7 +30,7 @@ public final class SecurityGroups {
 
   public SecurityGroups(Plan plan, Side side) {
     this.plan = plan;
-    groups = side.index(plan, GROUP, "aws_default_security_group");
+    groups = side.index(plan, GROUP, DEFAULT_GROUP);
     Set<Permission> revokedInline = new HashSet<>();
     for (Resource group : groups.values()) {
       List<Permission> inline = inline(group, side);
@@ -54,14 +56,14 @@ public final class SecurityGroups {
 
   /** Whether the plan can take a permission away. */
   public static boolean changeIn(Plan plan) {
-    return plan.ofType(LEGACY_RULE, INGRESS_RULE, EGRESS_RULE).stream()
-            .anyMatch(rule -> rule.existsBefore() && rule.action().changes())
-        || plan.ofType(GROUP, "aws_default_security_group").stream()
-            .anyMatch(
-                group ->
-                    group.action().destroys()
-                        || group.changes("ingress")
-                        || group.changes("egress"));
+    for (Resource rule : plan.ofType(LEGACY_RULE, INGRESS_RULE, EGRESS_RULE)) {
+      if (rule.existsBefore() && rule.action().changes()) {
+        return true;
+      }
+    }
+    return PlanScan.destroysAny(plan, GROUP, DEFAULT_GROUP)
+        || PlanScan.updates(plan, GROUP, "ingress", "egress")
+        || PlanScan.updates(plan, DEFAULT_GROUP, "ingress", "egress");
   }
 
   /** Whether all of a group's rules are in view. */
@@ -149,7 +151,7 @@ public final class SecurityGroups {
               ? "source_security_group_id"
               : "referenced_security_group_id";
       side.link(plan, resource, path, GROUP)
-          .map(id -> id.replaceFirst("^\\d+/", ""))
+          .map(id -> id.contains("/sg-") ? id.substring(id.indexOf('/') + 1) : id)
           .ifPresent(peers::add);
     }
     return peers.stream().map(peer -> Permission.of(group, inbound, rule, peer)).toList();

@@ -9,15 +9,14 @@ import dev.preflight.plan.Resource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Where a plan asks for an EKS image of Amazon Linux 2, of which 1.32 is the last. */
 public final class AmazonLinux2 {
   public static final KubeVersion LAST = new KubeVersion(1, 32);
 
-  private static final Pattern PARAMETER =
-      Pattern.compile("/aws/service/eks/optimized-ami/([\\d.]+)/amazon-linux-2(?:-gpu|-arm64)?/");
+  private static final String PARAMETERS = "/aws/service/eks/optimized-ami/";
+  private static final List<String> FAMILIES =
+      List.of("amazon-linux-2", "amazon-linux-2-gpu", "amazon-linux-2-arm64");
 
   /**
    * A request for such an image.
@@ -49,10 +48,14 @@ public final class AmazonLinux2 {
 
   /** Groups on it now whose next AMI type is not known until apply. */
   public static List<Resource> undecidedGroups(ClusterChange change) {
-    return change.eks().parts("aws_eks_node_group").stream()
-        .filter(group -> group.before().get("ami_type").text().orElse("").startsWith("AL2_"))
-        .filter(group -> group.after().get("ami_type").isUnknown())
-        .toList();
+    List<Resource> undecided = new ArrayList<>();
+    for (Resource group : change.eks().parts("aws_eks_node_group")) {
+      if (group.after().get("ami_type").isUnknown()
+          && group.before().get("ami_type").text().orElse("").startsWith("AL2_")) {
+        undecided.add(group);
+      }
+    }
+    return undecided;
   }
 
   /** SSM lookups put off until apply, and launch templates that leave the lookup to EC2. */
@@ -79,19 +82,21 @@ public final class AmazonLinux2 {
   }
 
   private static Optional<Request> parameterIn(Resource resource, String attribute) {
-    Matcher path = PARAMETER.matcher(resource.after().get(attribute).text().orElse(""));
-    if (!path.find()) {
+    String name = resource.after().get(attribute).text().orElse("");
+    int start = name.indexOf(PARAMETERS);
+    String[] steps = (start < 0 ? "" : name.substring(start + PARAMETERS.length())).split("/", -1);
+    if (steps.length < 3 || !FAMILIES.contains(steps[1])) {
       return Optional.empty();
     }
-    String successor = "a parameter under /aws/service/eks/optimized-ami/%s/amazon-linux-2023/";
-    return KubeVersion.parse(path.group(1))
+    String folder = PARAMETERS + steps[0] + "/";
+    return KubeVersion.parse(steps[0])
         .map(
             version ->
                 new Request(
                     Setting.of(resource, attribute),
                     version,
-                    path.group(),
-                    successor.formatted(version)));
+                    folder + steps[1] + "/",
+                    "a parameter under " + folder + "amazon-linux-2023/"));
   }
 
   private static String successor(String amiType) {

@@ -18,10 +18,10 @@ import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
 import dev.preflight.platform.eks.EksPlan;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** One EKS cluster as the plan, the model and AWS see it, for the checks around an upgrade. */
 public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
@@ -30,9 +30,10 @@ public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
   public static List<ClusterChange> in(EksPlan plan, Model model, AwsFacts aws) {
     List<ClusterChange> changes = new ArrayList<>();
     for (Cluster cluster : model.clusters()) {
-      plan.cluster(cluster.key())
-          .filter(eks -> !cluster.action().destroys() && eks.changes())
-          .ifPresent(eks -> changes.add(new ClusterChange(eks, cluster, aws)));
+      Optional<EksCluster> eks = plan.cluster(cluster.key());
+      if (eks.isPresent() && !cluster.action().destroys() && eks.get().changes()) {
+        changes.add(new ClusterChange(eks.get(), cluster, aws));
+      }
     }
     return changes;
   }
@@ -65,8 +66,11 @@ public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
 
   /** Whether the upgrade is the one that takes the cluster to this version or past it. */
   public boolean reaches(KubeVersion version) {
-    return from().filter(version::isAbove).isPresent()
-        && target().filter(target -> !version.isAbove(target)).isPresent();
+    return from().isPresent() && version.isAbove(from().get()) && endsAtOrAbove(version);
+  }
+
+  public boolean endsAtOrAbove(KubeVersion version) {
+    return target().isPresent() && !version.isAbove(target().get());
   }
 
   /** Only a cluster that {@link #moves} or {@link #isNew} is sure to have one in the plan. */
@@ -92,17 +96,24 @@ public record ClusterChange(EksCluster eks, Cluster model, AwsFacts aws) {
   }
 
   private Value planned(String path) {
-    return eks.resource().map(cluster -> cluster.latest(path)).orElseGet(() -> eks.current(path));
+    return eks.resource().isPresent() ? eks.resource().get().latest(path) : eks.current(path);
   }
 
   /** The groups whose nodes are replaced a few at a time. */
   public List<EksGroup> rollingGroups() {
-    Set<Address> rolling =
-        model.groups().stream()
-            .filter(group -> group.operation() instanceof Operation.Roll)
-            .map(NodeGroup::address)
-            .collect(Collectors.toSet());
-    return eks.groups().stream().filter(it -> rolling.contains(it.resource().address())).toList();
+    Set<Address> addresses = new HashSet<>();
+    for (NodeGroup group : model.groups()) {
+      if (group.operation() instanceof Operation.Roll) {
+        addresses.add(group.address());
+      }
+    }
+    List<EksGroup> rolling = new ArrayList<>();
+    for (EksGroup group : eks.groups()) {
+      if (addresses.contains(group.resource().address())) {
+        rolling.add(group);
+      }
+    }
+    return rolling;
   }
 
   /** AWS's answer about this cluster. */

@@ -3,18 +3,12 @@ package dev.preflight.platform.eks.upgrade;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
-import java.util.List;
 import java.util.Optional;
 
 /** An {@code aws_eks_identity_provider_config}: an issuer whose users may sign in to a cluster. */
 public record IdentityProvider(Resource resource) {
+  public static final String TYPE = "aws_eks_identity_provider_config";
   private static final String ISSUER = "oidc.issuer_url";
-
-  public static List<IdentityProvider> of(ClusterChange change) {
-    return change.eks().parts("aws_eks_identity_provider_config").stream()
-        .map(IdentityProvider::new)
-        .toList();
-  }
 
   public String name() {
     return resource.latest("oidc.identity_provider_config_name").text().orElse("");

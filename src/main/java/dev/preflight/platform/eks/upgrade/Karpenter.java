@@ -9,9 +9,12 @@ import dev.preflight.model.KubeVersion;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import java.lang.module.ModuleDescriptor.Version;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,21 +28,26 @@ public record Karpenter(String version, Optional<Resource> release, List<Workloa
   private static final Pattern IMAGE = Pattern.compile("karpenter/controller:([^@]+)");
 
   private static final class Table {
-    static final List<List<String>> ROWS = Bundled.table("karpenter.tsv");
+    static final NavigableMap<KubeVersion, String> MINIMUMS = new TreeMap<>();
+
+    static {
+      for (List<String> row : Bundled.table("karpenter.tsv")) {
+        MINIMUMS.put(KubeVersion.parse(row.get(0)).orElseThrow(), row.get(1));
+      }
+    }
   }
 
   /** The plan's Helm releases of it. */
   public static List<Karpenter> planned(Plan plan) {
-    return plan.ofType("helm_release").stream()
-        .filter(Resource::existsAfter)
-        .filter(release -> release.latest("chart").text().orElse("").matches("(.*/)?karpenter"))
-        .map(
-            release ->
-                new Karpenter(
-                    release.after().get("version").text().orElse(""),
-                    Optional.of(release),
-                    List.of()))
-        .toList();
+    List<Karpenter> planned = new ArrayList<>();
+    for (Resource release : plan.ofType("helm_release")) {
+      String chart = "/" + release.latest("chart").text().orElse("");
+      if (release.existsAfter() && chart.endsWith("/karpenter")) {
+        String version = release.after().get("version").text().orElse("");
+        planned.add(new Karpenter(version, Optional.of(release), List.of()));
+      }
+    }
+    return planned;
   }
 
   public static Fact<Karpenter> running(ClusterState state) {
@@ -73,10 +81,7 @@ public record Karpenter(String version, Optional<Resource> release, List<Workloa
 
   /** The oldest release for a minor. One newer than the table needs at least its last row. */
   public static Optional<String> minimumFor(KubeVersion kubernetes) {
-    return Table.ROWS.stream()
-        .filter(row -> !KubeVersion.parse(row.get(0)).orElseThrow().isAbove(kubernetes))
-        .reduce((earlier, later) -> later)
-        .map(row -> row.get(1));
+    return Optional.ofNullable(Table.MINIMUMS.floorEntry(kubernetes)).map(Map.Entry::getValue);
   }
 
   /** Empty when its version is not a release number. */

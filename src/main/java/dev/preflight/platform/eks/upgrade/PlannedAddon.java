@@ -8,6 +8,7 @@ import dev.preflight.plan.Configuration;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,17 @@ public record PlannedAddon(Resource resource) {
   private static final String CONFIGURATION = "configuration_values";
   private static final String VERSION_LOOKUP = "aws_eks_addon_version";
 
+  private static final List<String> NO_DEPENDENCIES =
+      List.of("var.", "each.", "count.", "data." + VERSION_LOOKUP + ".");
+
   public static List<PlannedAddon> of(ClusterChange change) {
-    return change.eks().parts("aws_eks_addon").stream().map(PlannedAddon::new).toList();
+    List<PlannedAddon> addons = new ArrayList<>();
+    for (Resource part : change.eks().parts()) {
+      if (part.type().equals("aws_eks_addon")) {
+        addons.add(new PlannedAddon(part));
+      }
+    }
+    return addons;
   }
 
   public Address address() {
@@ -141,7 +151,7 @@ public record PlannedAddon(Resource resource) {
             block.get("expressions").fields().values().stream(),
             Stream.of(block.get("for_each_expression"), block.get("count_expression")))
         .flatMap(PlannedAddon::references)
-        .allMatch(name -> name.matches("(var|each|count|data\\." + VERSION_LOOKUP + ")\\..*"));
+        .allMatch(name -> NO_DEPENDENCIES.stream().anyMatch(name::startsWith));
   }
 
   private static Stream<String> references(Value expression) {

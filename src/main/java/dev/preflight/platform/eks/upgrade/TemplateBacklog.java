@@ -26,22 +26,21 @@ public record TemplateBacklog(EksGroup group, String templateId, long running, l
   /** For a group that rolls. */
   public static Optional<TemplateBacklog> of(EksGroup group, ClusterChange change) {
     Optional<String> id = group.resource().before().path("launch_template.id").text();
-    Value before = group.resource().before().path("launch_template.version");
-    Value after = group.resource().after().path("launch_template.version");
-    Optional<Integer> latest = group.launchBefore().get("latest_version").integer();
     if (id.isEmpty() || group.resource().changes("launch_template.id")) {
       return Optional.empty();
     }
-    Optional<Integer> running = oldestOnInstances(group, id.get(), change).or(before::integer);
+    Value after = group.resource().after().path("launch_template.version");
+    Optional<Integer> latest = group.launchBefore().get("latest_version").integer();
     Optional<Integer> wanted =
-        after.isUnknown() || after.text().equals(Optional.of("$Latest")) ? latest : after.integer();
-    return wanted
-        .map(version -> Math.min(version, latest.orElse(version)))
-        .flatMap(
-            to ->
-                running
-                    .filter(from -> from < to)
-                    .map(from -> new TemplateBacklog(group, id.get(), from, to)));
+        after.isUnknown() || after.texts().contains("$Latest") ? latest : after.integer();
+    Optional<Integer> running = runningVersion(group, id.get(), change);
+    if (wanted.isEmpty() || running.isEmpty()) {
+      return Optional.empty();
+    }
+    int reached = Math.min(wanted.get(), latest.orElse(wanted.get()));
+    return running.get() < reached
+        ? Optional.of(new TemplateBacklog(group, id.get(), running.get(), reached))
+        : Optional.empty();
   }
 
   /** What to read for a group that rolls. */
@@ -57,16 +56,25 @@ public record TemplateBacklog(EksGroup group, String templateId, long running, l
             .with(AwsTopic.SCALING_GROUP, group.resource().before().get("name").texts());
   }
 
-  private static Optional<Integer> oldestOnInstances(
+  /** The oldest that an instance runs, else the one that the group names. */
+  private static Optional<Integer> runningVersion(
       EksGroup group, String templateId, ClusterChange change) {
-    String name = group.resource().before().get("name").text().orElse("");
-    return change.aws().get(AwsTopic.SCALING_GROUP, change.eks().scope(), name).known().stream()
-        .flatMap(live -> live.instances().stream())
+    Value before = group.resource().before();
+    Optional<Integer> named = before.path("launch_template.version").integer();
+    Optional<Ec2.ScalingGroup> live =
+        change
+            .aws()
+            .get(AwsTopic.SCALING_GROUP, change.eks().scope(), before.get("name").text().orElse(""))
+            .known();
+    if (live.isEmpty()) {
+      return named;
+    }
+    return live.get().instances().stream()
         .filter(instance -> instance.launchTemplateId().equals(Optional.of(templateId)))
         .flatMap(instance -> instance.launchTemplateVersion().stream())
-        .filter(version -> version.matches("\\d{1,9}"))
-        .map(Integer::valueOf)
-        .min(Comparator.naturalOrder());
+        .flatMap(version -> new Value.Text(version, false).integer().stream())
+        .min(Comparator.naturalOrder())
+        .or(() -> named);
   }
 
   /** How the two versions differ, among the settings that are read. */

@@ -34,11 +34,16 @@ final class AccessChangeRefused implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    return Sites.needs(Sites.of(planOnly).all().stream().filter(site -> !created(site).isEmpty()));
+    return !AccessSettings.changeIn(planOnly.plan())
+        ? Needs.NONE
+        : Sites.needs(Sites.of(planOnly).all().stream().filter(site -> !created(site).isEmpty()));
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
+    if (!AccessSettings.changeIn(scene.plan())) {
+      return List.of();
+    }
     List<Outcome> outcomes = new ArrayList<>();
     for (Site site : Sites.of(scene).all()) {
       site.modeGap().ifPresent(gap -> outcomes.add(new NotChecked(id(), gap)));

@@ -3,11 +3,11 @@ package dev.preflight.rules.eks.access;
 import dev.preflight.live.Needs;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
+import dev.preflight.platform.eks.access.AccessSettings;
 import dev.preflight.platform.eks.access.AuthMode;
 import dev.preflight.platform.eks.access.AwsAuthResource;
+import dev.preflight.platform.eks.access.RoleUses;
 import dev.preflight.platform.eks.identity.Arns;
-import dev.preflight.platform.eks.identity.IamRole;
-import dev.preflight.platform.eks.identity.IamRoles;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
@@ -34,19 +34,26 @@ final class ClusterAccessLost implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    return Sites.needs(touched(planOnly));
+    return applies(planOnly) ? Sites.needs(touched(planOnly)) : Needs.NONE;
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
-    return touched(scene).flatMap(site -> judge(scene, site).stream()).toList();
+    return applies(scene)
+        ? touched(scene).flatMap(site -> judge(scene, site).stream()).toList()
+        : List.of();
+  }
+
+  private static boolean applies(Scene scene) {
+    return AccessSettings.changeIn(scene.plan())
+        || RoleUses.endIn(scene.plan())
+        || !Identities.of(scene).iam().destroyed().isEmpty();
   }
 
   private static Stream<Site> touched(Scene scene) {
-    IamRoles roles = Identities.of(scene).iam().roles();
+
     Set<String> accountsLosingRoles =
-        roles.all().stream()
-            .filter(IamRole::isDestroyed)
+        Identities.of(scene).iam().destroyed().stream()
             .map(role -> Arns.account(role.arn()))
             .collect(Collectors.toSet());
     return Sites.of(scene).all().stream()

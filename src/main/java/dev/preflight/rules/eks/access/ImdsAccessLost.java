@@ -14,6 +14,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.plan.Address;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.access.MetadataAccess;
 import dev.preflight.rehearsal.iam.Truth;
 import dev.preflight.rules.Finding;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** New nodes keep pods from the instance metadata service, which the old ones let them reach. */
@@ -57,13 +59,23 @@ final class ImdsAccessLost implements Rule {
   @Override
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>();
-    for (EksCluster cluster : Identities.of(scene).eks().clusters()) {
-      Sites.of(scene)
-          .model(cluster)
-          .filter(Cluster::survives)
-          .ifPresent(model -> outcomes.addAll(judge(scene.facts().aws(), cluster, model)));
+    EksPlan eks = Identities.of(scene).eks();
+    for (Cluster model : scene.model().clusters()) {
+      Optional<EksCluster> cluster = eks.cluster(model.key());
+      if (cluster.isPresent() && model.survives() && anyLaunchesAnew(cluster.get())) {
+        outcomes.addAll(judge(scene.facts().aws(), cluster.get(), model));
+      }
     }
     return outcomes;
+  }
+
+  private static boolean anyLaunchesAnew(EksCluster cluster) {
+    for (EksGroup group : cluster.groups()) {
+      if (group.resource().existsAfter() && MetadataAccess.launchesAnew(group)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private List<Outcome> judge(AwsFacts aws, EksCluster cluster, Cluster model) {

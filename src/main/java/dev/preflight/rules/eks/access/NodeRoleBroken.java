@@ -6,8 +6,10 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
+import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.platform.eks.access.MetadataAccess;
 import dev.preflight.platform.eks.access.RoleUse;
+import dev.preflight.platform.eks.access.RoleUses;
 import dev.preflight.platform.eks.identity.Arns;
 import dev.preflight.platform.eks.identity.Grants;
 import dev.preflight.platform.eks.identity.IamPlan;
@@ -22,13 +24,14 @@ import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A role that a cluster or its nodes run on loses what EKS needs, or goes. */
@@ -45,44 +48,47 @@ final class NodeRoleBroken implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     IamPlan iam = Identities.of(planOnly).iam();
-    Set<String> accounts =
-        touched(planOnly).stream()
-            .filter(role -> suggestedUse(iam, role).isPresent())
-            .map(role -> Arns.account(role.arn()))
-            .collect(Collectors.toSet());
-    return Sites.needs(
-        Sites.of(planOnly).all().stream()
-            .filter(
-                site ->
-                    site.cluster()
-                        .filter(cluster -> accounts.contains(cluster.scope().account()))
-                        .isPresent()));
+    Set<String> accounts = new HashSet<>();
+    for (IamRole role : touched(iam)) {
+      if (suggestedUse(iam, role).isPresent()) {
+        accounts.add(Arns.account(role.arn()));
+      }
+    }
+    return accounts.isEmpty()
+        ? Needs.NONE
+        : Sites.needs(
+            Sites.of(planOnly).all().stream()
+                .filter(
+                    site ->
+                        site.cluster()
+                            .filter(cluster -> accounts.contains(cluster.scope().account()))
+                            .isPresent()));
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : touched(scene)) {
+    for (IamRole role : touched(Identities.of(scene).iam())) {
       List<Reliance> reliances = reliances(scene, role);
       if (!reliances.isEmpty()) {
         judge(scene, role, reliances).ifPresent(outcomes::add);
       }
     }
-    for (Site site : Sites.of(scene).all()) {
-      site.cluster().stream()
-          .flatMap(cluster -> cluster.groups().stream())
-          .forEach(group -> deletedProfile(scene, group).ifPresent(outcomes::add));
+    if (PlanScan.destroysAny(scene.plan(), RoleUses.PROFILE)) {
+      for (Site site : Sites.of(scene).all()) {
+        site.cluster().stream()
+            .flatMap(cluster -> cluster.groups().stream())
+            .forEach(group -> deletedProfile(scene, group).ifPresent(outcomes::add));
+      }
     }
     return outcomes;
   }
 
-  private static List<IamRole> touched(Scene scene) {
-    Identities identities = Identities.of(scene);
-    return identities.roles().stream()
-        .filter(
-            role ->
-                role.isDestroyed() || role.trustChanges() || identities.iam().grantsChange(role))
-        .toList();
+  private static Set<IamRole> touched(IamPlan iam) {
+    Set<IamRole> touched = new LinkedHashSet<>(iam.destroyed());
+    touched.addAll(iam.withEditedTrust());
+    touched.addAll(iam.withEditedGrants());
+    return touched;
   }
 
   private static List<Reliance> reliances(Scene scene, IamRole role) {
@@ -169,7 +175,7 @@ final class NodeRoleBroken implements Rule {
     IamPlan iam = Identities.of(scene).iam();
     for (Reliance reliance : reliances) {
       services.add(reliance.use().kind().service());
-      if (iam.grantsChange(role)) {
+      if (iam.withEditedGrants().contains(role)) {
         new Duties(scene)
             .of(reliance.use().kind(), reliance.cluster())
             .forEach((duty, applies) -> duties.merge(duty, applies, Truth::or));

@@ -28,7 +28,7 @@ final class PolicyDetachedOnReplace implements Rule {
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : identities.roles()) {
+    for (IamRole role : identities.iam().withEditedGrants()) {
       List<Attachment> attachments = identities.iam().attachments(role);
       List<Attachment> undone = attachments.stream().filter(Attachment::undoesItself).toList();
       if (!undone.isEmpty() && !servesOnlyDestroyedClusters(scene, role)) {

@@ -39,7 +39,7 @@ final class RoleDamage {
           .known()
           .ifPresent(trust -> services.forEach(service -> weighTrust(role, trust, service)));
     }
-    if (iam.grantsChange(role)) {
+    if (iam.withEditedGrants().contains(role)) {
       Grants grants = iam.grants(role);
       Optional<Boundary> boundary = iam.boundaryChange(role);
       duties.forEach((duty, applies) -> weighDuty(grants, boundary, duty, applies));

@@ -29,7 +29,7 @@ final class Chains {
   Chains(Identities identities) {
     this.identities = identities;
     identities.providers().forEach(provider -> providers.put(provider.issuer(), provider));
-    Rebindings rebindings = new Rebindings(identities);
+    Rebindings rebindings = identities.rebindings();
     rebindings.candidates().forEach(binding -> rebound.add(binding.role()));
     rebindings.losses().forEach(loss -> unbound.addAll(loss.holders()));
   }
@@ -42,7 +42,7 @@ final class Chains {
       }
     }
     SortedMap<String, List<AccessChain.Role>> bySource = new TreeMap<>();
-    for (IamRole role : identities.roles()) {
+    for (IamRole role : identities.iam().roles().all()) {
       if (behindChangedProviders.contains(role) || isTouched(role)) {
         identities.holders().of(role).stream()
             .collect(Collectors.groupingBy(Chains::sourceOf, TreeMap::new, Collectors.toList()))
@@ -62,7 +62,7 @@ final class Chains {
     return role.isDestroyed()
         || role.trustChanges()
         || rebound.contains(role)
-        || identities.iam().grantsChange(role);
+        || identities.iam().withEditedGrants().contains(role);
   }
 
   private static String sourceOf(Holder holder) {

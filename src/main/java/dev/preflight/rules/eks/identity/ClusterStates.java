@@ -5,6 +5,7 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
+import dev.preflight.model.Cluster;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.identity.IamPlan;
@@ -36,19 +37,23 @@ final class ClusterStates {
     this.scene = scene;
     this.iam = iam;
     for (EksCluster cluster : eks.clusters()) {
-      cluster
-          .issuer()
-          .or(
-              () ->
-                  scene
-                      .facts()
-                      .aws()
-                      .get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
-                      .known()
-                      .flatMap(Eks.Cluster::issuer))
-          .ifPresent(issuer -> clusterByIssuer.put(OidcProvider.withoutScheme(issuer), cluster));
+      Optional<String> issuer = cluster.issuer();
+      if (issuer.isEmpty()) {
+        issuer =
+            scene
+                .facts()
+                .aws()
+                .get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
+                .known()
+                .flatMap(Eks.Cluster::issuer);
+      }
+      if (issuer.isPresent()) {
+        clusterByIssuer.put(OidcProvider.withoutScheme(issuer.get()), cluster);
+      }
     }
-    scene.model().clusters().forEach(cluster -> stateByKey.put(cluster.key(), cluster.state()));
+    for (Cluster cluster : scene.model().clusters()) {
+      stateByKey.put(cluster.key(), cluster.state());
+    }
   }
 
   Optional<EksCluster> clusterOf(String issuer) {
@@ -56,7 +61,8 @@ final class ClusterStates {
   }
 
   boolean isDestroyed(String issuer) {
-    return clusterOf(issuer).filter(EksCluster::isDestroyed).isPresent();
+    EksCluster cluster = clusterByIssuer.get(issuer);
+    return cluster != null && cluster.isDestroyed();
   }
 
   Fact<PodRoles> of(EksCluster cluster) {

@@ -7,7 +7,6 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Address;
-import dev.preflight.plan.Plan;
 import dev.preflight.plan.Secrets;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
@@ -22,37 +21,41 @@ import dev.preflight.rehearsal.iam.Trust;
 import dev.preflight.rehearsal.iam.Truth;
 import dev.preflight.rules.Scene;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The plan's IAM joined to its clusters: the view that the identity and access rules share. */
 public final class Identities {
-  private final Plan plan;
+  private final Scene scene;
   private final EksPlan eks;
   private final IamPlan iam;
-  private final Bindings bindings;
+
   private final ClusterStates states;
-  private final Holders holders;
+
   private final List<OidcProvider> providers;
   private final Map<String, OidcProvider> brokenByArn = new HashMap<>();
+  private @Nullable Bindings bindings;
+  private @Nullable Holders holders;
+  private @Nullable Rebindings rebindings;
   private @Nullable Map<String, List<IamRole>> rolesByProvider;
 
   private Identities(Scene scene) {
-    plan = scene.plan();
+    this.scene = scene;
     eks = scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
     iam = new IamPlan(scene.plan(), scene.facts().aws());
-    bindings = new Bindings(scene.plan(), eks, iam.roles());
+
     states = new ClusterStates(scene, eks, iam);
-    holders = new Holders(scene, eks, iam, bindings, states);
+
     providers = OidcProvider.in(scene.plan());
     for (OidcProvider provider : providers) {
-      if (provider.fate() != OidcProvider.Fate.KEPT || !provider.lostAudiences().isEmpty()) {
+      if (provider.isBroken()) {
         brokenByArn.put(provider.arn(), provider);
       }
     }
@@ -71,12 +74,10 @@ public final class Identities {
   }
 
   public Bindings bindings() {
+    if (bindings == null) {
+      bindings = new Bindings(scene.plan(), eks, iam.roles());
+    }
     return bindings;
-  }
-
-  /** The roles that exist before the apply. */
-  public List<IamRole> roles() {
-    return iam.roles().all().stream().filter(role -> role.fate() != IamRole.Fate.CREATED).toList();
   }
 
   /** Whether a role in the plan names the account in its trust policy, and lets it in. */
@@ -101,7 +102,18 @@ public final class Identities {
   }
 
   Holders holders() {
+    if (holders == null) {
+      holders = new Holders(scene, eks, iam, bindings(), states);
+    }
     return holders;
+  }
+
+  Rebindings rebindings() {
+    if (rebindings == null) {
+      rebindings =
+          new Rebindings(this, Bindings.mayChangeIn(scene.plan()) ? bindings().all() : List.of());
+    }
+    return rebindings;
   }
 
   List<OidcProvider> providers() {
@@ -117,21 +129,26 @@ public final class Identities {
 
   private Map<String, List<IamRole>> indexByProvider() {
     Map<String, List<IamRole>> index = new HashMap<>();
-    for (IamRole role : roles()) {
+    for (IamRole role : iam.roles().all()) {
       providersOf(role)
           .forEach(arn -> index.computeIfAbsent(arn, absent -> new ArrayList<>()).add(role));
     }
     return index;
   }
 
-  List<String> providersOf(IamRole role) {
+  private List<String> providersOf(IamRole role) {
     return iam.trust(role).known().map(Trust::providers).orElse(List.of());
   }
 
-  /** Whether a provider, and the cluster behind it, go on as they are. */
-  boolean isIntact(String providerArn) {
-    return !brokenByArn.containsKey(providerArn)
-        && Caller.WebIdentity.issuerOf(providerArn).filter(states::isDestroyed).isEmpty();
+  /** Whether these providers, and the clusters behind them, go on as they are. */
+  boolean areIntact(List<String> providerArns) {
+    for (String arn : providerArns) {
+      if (brokenByArn.containsKey(arn)
+          || states.isDestroyed(Caller.WebIdentity.issuerOf(arn).orElse(arn))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether the role's own trust policy lets the holder in after the apply. */
@@ -165,29 +182,18 @@ public final class Identities {
     };
   }
 
-  /** Whether the role's trust policy changes, and is not proved to come out equivalent. */
-  boolean trustIsEdited(IamRole role) {
-    return role.trustChanges()
-        && iam.trust(role)
-            .known()
-            .filter(trust -> trust.before().isEquivalentTo(trust.after()))
-            .isEmpty();
-  }
-
-  /** The holders whose fate hangs on an edit to the role's own trust policy, with this answer. */
+  /** The holders whose fate hangs on the role's edited trust policy, with this answer. */
   List<Holder> holdersWith(IamRole role, Truth admitted) {
-    return !trustIsEdited(role)
-        ? List.of()
-        : holders.of(role).stream()
-            .filter(holder -> admits(role, holder) == admitted && !isCutByProvider(role, holder))
-            .toList();
+    return holders().of(role).stream()
+        .filter(holder -> admits(role, holder) == admitted && !isCutByProvider(role, holder))
+        .toList();
   }
 
   /** Lines that quote parts of these resources' policies. Masking knows only a secret's whole. */
   List<String> unlessSensitive(List<String> lines, Stream<Address> sources) {
     boolean sensitive =
         sources
-            .flatMap(address -> plan.at(address).stream())
+            .flatMap(address -> scene.plan().at(address).stream())
             .anyMatch(
                 source ->
                     (source.before().shown() + source.after().shown()).contains(Secrets.MASK));
@@ -203,25 +209,25 @@ public final class Identities {
   }
 
   /** The facts that say who uses these roles. */
-  Needs needsFor(Stream<IamRole> roles) {
+  Needs needsFor(Collection<IamRole> roles) {
+    if (roles.isEmpty()) {
+      return Needs.NONE;
+    }
     List<ClusterQuery> clusters = new ArrayList<>();
     List<AwsQuery> aws = new ArrayList<>();
-    List<IamRole> viaAgent = new ArrayList<>();
-    roles.forEach(
-        role -> {
-          aws.addAll(IamPlan.questionsAbout(role));
-          for (String arn : providersOf(role)) {
-            Caller.WebIdentity.issuerOf(arn)
-                .filter(issuer -> !states.isDestroyed(issuer))
-                .ifPresent(issuer -> clusters.add(states.query(issuer)));
-            aws.add(AwsQuery.in(AwsScope.ofArn(arn)).with(AwsTopic.OIDC_PROVIDER, arn));
-          }
-          if (iam.trust(role).known().map(Trust::trustedPodIdentity).orElse(true)) {
-            viaAgent.add(role);
-          }
-        });
-    Set<String> accounts =
-        viaAgent.stream().map(role -> Arns.account(role.arn())).collect(Collectors.toSet());
+    Set<String> accounts = new HashSet<>();
+    for (IamRole role : roles) {
+      aws.addAll(IamPlan.questionsAbout(role));
+      for (String arn : providersOf(role)) {
+        Caller.WebIdentity.issuerOf(arn)
+            .filter(issuer -> !states.isDestroyed(issuer))
+            .ifPresent(issuer -> clusters.add(states.query(issuer)));
+        aws.add(AwsQuery.in(AwsScope.ofArn(arn)).with(AwsTopic.OIDC_PROVIDER, arn));
+      }
+      if (iam.trust(role).known().map(Trust::trustedPodIdentity).orElse(true)) {
+        accounts.add(Arns.account(role.arn()));
+      }
+    }
     for (EksCluster cluster : eks.clusters()) {
       if (cluster.existsBefore()
           && !cluster.isDestroyed()

@@ -14,6 +14,7 @@ import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,28 +30,29 @@ final class IrsaPermissionRemoved implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     Identities identities = Identities.of(planOnly);
-    return identities.needsFor(
-        edited(identities)
-            .filter(
-                role ->
-                    role.resource().isEmpty()
-                        || !loss(identities.iam(), role).policies().isEmpty()));
-  }
-
-  private static Stream<IamRole> edited(Identities identities) {
-    return identities.roles().stream()
-        .filter(role -> !role.isDestroyed() && identities.iam().grantsChange(role));
+    List<IamRole> losing = new ArrayList<>();
+    for (IamRole role : identities.iam().withEditedGrants()) {
+      if (!role.isDestroyed()
+          && (role.resource().isEmpty() || !loss(identities.iam(), role).policies().isEmpty())) {
+        losing.add(role);
+      }
+    }
+    return identities.needsFor(losing);
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
-    return Stream.concat(
-            edited(identities).flatMap(role -> judge(identities, role).stream()),
-            new Rebindings(identities)
-                .handOvers()
-                .flatMap(binding -> judge(identities, binding).stream()))
-        .toList();
+    List<Outcome> outcomes = new ArrayList<>();
+    for (IamRole role : identities.iam().withEditedGrants()) {
+      if (!role.isDestroyed()) {
+        outcomes.addAll(judge(identities, role));
+      }
+    }
+    for (Binding binding : identities.rebindings().handOvers()) {
+      outcomes.addAll(judge(identities, binding));
+    }
+    return outcomes;
   }
 
   /** An account that moves to another role loses whatever that role lacks. */
@@ -67,7 +69,7 @@ final class IrsaPermissionRemoved implements Rule {
     if (loss.policies().isEmpty()) {
       return List.of();
     }
-    Impact impact = new Impact(new Rebindings(identities).holders(binding));
+    Impact impact = new Impact(identities.rebindings().holders(binding));
     String message =
         "Role %s lacks what %s granted %s, whose place it takes for %s%s"
             .formatted(

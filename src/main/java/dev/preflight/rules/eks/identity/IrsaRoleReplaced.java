@@ -24,15 +24,15 @@ final class IrsaRoleReplaced implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     Identities identities = Identities.of(planOnly);
-    return identities.needsFor(identities.roles().stream().filter(IamRole::isDestroyed));
+    return identities.needsFor(identities.iam().destroyed());
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : identities.roles()) {
-      if (role.isDestroyed() && !identities.holders().of(role).isEmpty()) {
+    for (IamRole role : identities.iam().destroyed()) {
+      if (!identities.holders().of(role).isEmpty()) {
         Impact impact = new Impact(identities.holders().of(role));
         outcomes.addAll(impact.report(finding(identities, role, impact)));
       }

@@ -1,6 +1,7 @@
 package dev.preflight.rules.eks.identity;
 
 import dev.preflight.live.Needs;
+import dev.preflight.platform.eks.identity.Binding;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.rehearsal.iam.Truth;
 import dev.preflight.rules.Finding;
@@ -11,7 +12,6 @@ import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A service account that could assume a role no longer can. */
 final class IrsaTrustLost implements Rule {
@@ -26,28 +26,30 @@ final class IrsaTrustLost implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     Identities identities = Identities.of(planOnly);
-    Stream<IamRole> edited = identities.roles().stream().filter(identities::trustIsEdited);
-    Stream<IamRole> rebound =
-        new Rebindings(identities)
-            .candidates()
-            .flatMap(
-                binding -> Stream.concat(Stream.of(binding.role()), binding.nextRole().stream()));
-    return identities.needsFor(Stream.concat(edited, rebound));
+    List<IamRole> roles = new ArrayList<>(identities.iam().withEditedTrust());
+    for (Binding binding : identities.rebindings().candidates()) {
+      roles.add(binding.role());
+      binding.nextRole().ifPresent(roles::add);
+    }
+    return identities.needsFor(roles);
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : identities.roles()) {
+    for (IamRole role : identities.iam().withEditedTrust()) {
       List<Holder> lost = identities.holdersWith(role, Truth.NO);
       if (!lost.isEmpty()) {
         outcomes.addAll(untrusted(identities, role, new Impact(lost)));
       }
     }
-    Rebindings rebindings = new Rebindings(identities);
-    rebindings.losses().forEach(loss -> outcomes.addAll(unbound(loss)));
-    rebindings.gaps().forEach(gap -> outcomes.add(new NotChecked(id(), gap)));
+    for (Rebindings.Loss loss : identities.rebindings().losses()) {
+      outcomes.addAll(unbound(loss));
+    }
+    for (String gap : identities.rebindings().gaps()) {
+      outcomes.add(new NotChecked(id(), gap));
+    }
     return outcomes;
   }
 

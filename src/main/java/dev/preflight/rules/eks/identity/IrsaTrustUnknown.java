@@ -24,21 +24,17 @@ final class IrsaTrustUnknown implements Rule {
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : identities.roles()) {
+    for (IamRole role : identities.iam().withEditedTrust()) {
       List<Holder> undecided = identities.holdersWith(role, Truth.MAYBE);
       if (!undecided.isEmpty()) {
-        identities
-            .iam()
-            .trust(role)
-            .known()
-            .ifPresent(
-                trust -> outcomes.add(finding(identities, role, trust, new Impact(undecided))));
+        outcomes.add(finding(identities, role, new Impact(undecided)));
       }
     }
     return outcomes;
   }
 
-  private Finding finding(Identities identities, IamRole role, Trust trust, Impact impact) {
+  private Finding finding(Identities identities, IamRole role, Impact impact) {
+    Trust trust = identities.iam().trust(role).known().orElseThrow();
     String message =
         "The plan does not show whether role "
             + role.name()

@@ -4,6 +4,7 @@ import dev.preflight.live.Needs;
 import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsScope;
 import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.model.Cause;
 import dev.preflight.model.Phrases;
 import dev.preflight.plan.Resource;
@@ -32,27 +33,27 @@ final class OidcProviderBroken implements Rule {
   @Override
   public Needs needs(Scene planOnly) {
     Identities identities = Identities.of(planOnly);
-    List<OidcProvider> broken = broken(identities);
-    return Needs.ofClusters(
-            broken.stream().map(provider -> identities.states().query(provider.issuer())).toList())
-        .merge(
-            Needs.ofAws(
-                broken.stream()
-                    .map(
-                        provider ->
-                            AwsQuery.in(AwsScope.ofArn(provider.arn()))
-                                .with(AwsTopic.ROLES_TRUSTING, provider.arn()))
-                    .toList()));
+    List<ClusterQuery> clusters = new ArrayList<>();
+    List<AwsQuery> aws = new ArrayList<>();
+    for (OidcProvider provider : broken(identities)) {
+      clusters.add(identities.states().query(provider.issuer()));
+      aws.add(
+          AwsQuery.in(AwsScope.ofArn(provider.arn()))
+              .with(AwsTopic.ROLES_TRUSTING, provider.arn()));
+    }
+    return aws.isEmpty() ? Needs.NONE : Needs.ofClusters(clusters).merge(Needs.ofAws(aws));
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     List<Outcome> outcomes = new ArrayList<>();
-    broken(identities).forEach(provider -> outcomes.addAll(judge(scene, provider)));
+    for (OidcProvider provider : broken(identities)) {
+      outcomes.addAll(judge(scene, provider));
+    }
     for (OidcProvider provider : identities.providers()) {
       boolean ownCertificate =
-          provider.thumbprintChange().isPresent() && !Trust.isEksIssuer(provider.issuer());
+          provider.thumbprintsChange() && !Trust.isEksIssuer(provider.issuer());
       if (provider.fate() == OidcProvider.Fate.KEPT
           && (provider.audiencesAreUnknown() || ownCertificate)
           && servesKubernetes(identities, provider)) {
@@ -67,13 +68,15 @@ final class OidcProviderBroken implements Rule {
   }
 
   private static List<OidcProvider> broken(Identities identities) {
-    return identities.providers().stream()
-        .filter(
-            provider ->
-                provider.fate() != OidcProvider.Fate.KEPT || !provider.lostAudiences().isEmpty())
-        .filter(
-            provider -> servesKubernetes(identities, provider) && !isRepaired(identities, provider))
-        .toList();
+    List<OidcProvider> broken = new ArrayList<>();
+    for (OidcProvider provider : identities.providers()) {
+      if (provider.isBroken()
+          && servesKubernetes(identities, provider)
+          && !isRepaired(identities, provider)) {
+        broken.add(provider);
+      }
+    }
+    return broken;
   }
 
   private static boolean servesKubernetes(Identities identities, OidcProvider provider) {

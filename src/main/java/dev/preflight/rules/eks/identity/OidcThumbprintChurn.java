@@ -29,9 +29,11 @@ final class OidcThumbprintChurn implements Rule {
   public List<Outcome> check(Scene scene) {
     Identities identities = Identities.of(scene);
     Map<String, List<IamRole>> rolesByProvider = new LinkedHashMap<>();
-    for (IamRole role : identities.roles()) {
-      if (role.trustChanges() && isProvedUnchanged(identities, role)) {
-        String provider = identities.providersOf(role).stream().findFirst().orElse("");
+    for (IamRole role : identities.iam().withSameTrust()) {
+      Trust trust = identities.iam().trust(role).known().orElseThrow();
+      List<String> providers = trust.providers();
+      if (providers.isEmpty() ? trust.trustedPodIdentity() : identities.areIntact(providers)) {
+        String provider = providers.isEmpty() ? "" : providers.get(0);
         rolesByProvider.computeIfAbsent(provider, absent -> new ArrayList<>()).add(role);
       }
     }
@@ -43,23 +45,16 @@ final class OidcThumbprintChurn implements Rule {
         outcomes.add(note(Optional.of(provider), roles));
       }
     }
-    rolesByProvider.values().forEach(roles -> outcomes.add(note(Optional.empty(), roles)));
+    for (List<IamRole> roles : rolesByProvider.values()) {
+      outcomes.add(note(Optional.empty(), roles));
+    }
     return outcomes;
-  }
-
-  private static boolean isProvedUnchanged(Identities identities, IamRole role) {
-    Optional<Trust> trust = identities.iam().trust(role).known();
-    List<String> providers = identities.providersOf(role);
-    return (!providers.isEmpty() || trust.filter(Trust::trustedPodIdentity).isPresent())
-        && providers.stream().allMatch(identities::isIntact)
-        && !identities.trustIsEdited(role);
   }
 
   /** Another issuer's certificate may be signed by no authority that IAM knows. */
   private static boolean onlyChurns(Identities identities, OidcProvider provider) {
-    return provider.fate() == OidcProvider.Fate.KEPT
-        && provider.thumbprintChange().isPresent()
-        && provider.lostAudiences().isEmpty()
+    return provider.thumbprintsChange()
+        && !provider.isBroken()
         && !provider.audiencesAreUnknown()
         && Trust.isEksIssuer(provider.issuer())
         && !identities.states().isDestroyed(provider.issuer());
@@ -76,11 +71,13 @@ final class OidcThumbprintChurn implements Rule {
           "the issuer and its audiences stay, and IAM checks EKS's certificate against its own root authorities");
     }
     if (!roles.isEmpty()) {
-      roles.forEach(role -> addresses.addAll(role.addresses()));
+      List<String> names = new ArrayList<>();
+      for (IamRole role : roles) {
+        addresses.addAll(role.addresses());
+        names.add(role.name());
+      }
       subjects.add(Phrases.count(roles.size(), "trust policy"));
-      evidence.add(
-          "same principals, actions and conditions as now: "
-              + Phrases.list(roles.stream().map(IamRole::name).toList()));
+      evidence.add("same principals, actions and conditions as now: " + Phrases.list(names));
     }
     String message =
         "The change to " + Phrases.list(subjects) + " is harmless: no pod loses a role through it.";

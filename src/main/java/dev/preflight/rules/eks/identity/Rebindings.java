@@ -19,30 +19,36 @@ import java.util.stream.Stream;
 /** Service accounts that lose a role through an association, an annotation or the node agent. */
 final class Rebindings {
   private final Identities identities;
+  private final List<Binding> candidates = new ArrayList<>();
 
   /** {@code what} begins a sentence that the accounts' names end. */
   record Loss(
       Setting setting, List<Address> related, List<Holder> holders, String what, String fix) {}
 
-  Rebindings(Identities identities) {
+  Rebindings(Identities identities, List<Binding> bindings) {
     this.identities = identities;
+    for (Binding binding : bindings) {
+      // A destroyed role or cluster is another rule's finding.
+      if ((binding.changes() || agentRemoval(binding).isPresent())
+          && !binding.role().isDestroyed()
+          && binding.cluster().filter(EksCluster::isDestroyed).isEmpty()) {
+        candidates.add(binding);
+      }
+    }
   }
 
-  /** A destroyed role or cluster is another rule's finding. */
-  Stream<Binding> candidates() {
-    return identities.bindings().all().stream()
-        .filter(binding -> binding.changes() || agentRemoval(binding).isPresent())
-        .filter(
-            binding ->
-                !binding.role().isDestroyed()
-                    && binding.cluster().filter(EksCluster::isDestroyed).isEmpty());
+  /** The bindings that the apply changes or cuts off. */
+  List<Binding> candidates() {
+    return candidates;
   }
 
   List<Loss> losses() {
     List<Loss> losses = new ArrayList<>();
     Map<Resource, List<Binding>> byAgent = new LinkedHashMap<>();
-    for (Binding binding :
-        candidates().filter(candidate -> !holders(candidate).isEmpty()).toList()) {
+    for (Binding binding : candidates) {
+      if (holders(binding).isEmpty()) {
+        continue;
+      }
       Optional<Resource> agent = agentRemoval(binding);
       if (agent.isPresent()) {
         byAgent.computeIfAbsent(agent.get(), absent -> new ArrayList<>()).add(binding);
@@ -50,28 +56,35 @@ final class Rebindings {
         lossOf(binding).ifPresent(losses::add);
       }
     }
-    byAgent.forEach(
-        (agent, bindings) ->
-            losses.add(
-                new Loss(
-                    Setting.block(agent.address()),
-                    bindings.stream()
-                        .flatMap(
-                            binding ->
-                                Stream.concat(
-                                    Stream.of(binding.setting().address()),
-                                    binding.role().addresses().stream()))
-                        .toList(),
-                    bindings.stream().flatMap(binding -> holders(binding).stream()).toList(),
-                    "The Pod Identity agent is removed, so no credentials reach",
-                    "keep the add-on while associations exist, or set preserve = true in an earlier apply")));
+    for (Map.Entry<Resource, List<Binding>> agent : byAgent.entrySet()) {
+      losses.add(lossOfAgent(agent.getKey(), agent.getValue()));
+    }
     return losses;
+  }
+
+  private Loss lossOfAgent(Resource agent, List<Binding> bindings) {
+    List<Address> related = new ArrayList<>();
+    List<Holder> holders = new ArrayList<>();
+    for (Binding binding : bindings) {
+      related.add(binding.setting().address());
+      related.addAll(binding.role().addresses());
+      holders.addAll(holders(binding));
+    }
+    return new Loss(
+        Setting.block(agent.address()),
+        related,
+        holders,
+        "The Pod Identity agent is removed, so no credentials reach",
+        "keep the add-on while associations exist, or set preserve = true in an earlier apply");
   }
 
   /** Why an account's next role could not be looked at. */
   List<String> gaps() {
     List<String> gaps = new ArrayList<>();
-    for (Binding binding : candidates().filter(one -> one.next().isPresent()).toList()) {
+    for (Binding binding : candidates) {
+      if (binding.next().isEmpty()) {
+        continue;
+      }
       binding
           .nextRole()
           .map(role -> identities.iam().trust(role).whyUnavailable())
@@ -88,15 +101,18 @@ final class Rebindings {
   }
 
   /** The accounts that are handed another role, which the plan holds and which lets them in. */
-  Stream<Binding> handOvers() {
-    return candidates()
-        .filter(
-            binding ->
-                binding
-                    .nextRole()
-                    .filter(next -> next.resource().isPresent() && !next.equals(binding.role()))
-                    .isPresent())
-        .filter(binding -> !holders(binding).isEmpty() && lossOf(binding).isEmpty());
+  List<Binding> handOvers() {
+    List<Binding> handOvers = new ArrayList<>();
+    for (Binding binding : candidates) {
+      IamRole next = binding.nextRole().orElse(binding.role());
+      if (!next.equals(binding.role())
+          && next.resource().isPresent()
+          && !holders(binding).isEmpty()
+          && lossOf(binding).isEmpty()) {
+        handOvers.add(binding);
+      }
+    }
+    return handOvers;
   }
 
   private Optional<Loss> lossOf(Binding binding) {

@@ -9,16 +9,12 @@ import java.util.stream.Stream;
  *
  * @param workloads their owners, and the CronJobs that will start more
  */
-public record Usage(int pods, List<WorkloadId> workloads) {
+record Usage(int pods, List<WorkloadId> workloads) {
   static final Usage NONE = new Usage(0, List.of());
 
   Usage plus(Usage other) {
     return new Usage(
         pods + other.pods,
         Stream.concat(workloads.stream(), other.workloads.stream()).distinct().sorted().toList());
-  }
-
-  boolean isEmpty() {
-    return workloads.isEmpty();
   }
 }

@@ -38,8 +38,12 @@ final class Cuts {
 
   List<Outcome> outcomes() {
     List<Outcome> outcomes = new ArrayList<>();
-    byBlock.values().forEach(cuts -> outcomes.add(finding(cuts)));
-    gaps.forEach(gap -> outcomes.add(new NotChecked(rule.id(), gap)));
+    for (List<Cut> cuts : byBlock.values()) {
+      outcomes.add(finding(cuts));
+    }
+    for (String gap : gaps) {
+      outcomes.add(new NotChecked(rule.id(), gap));
+    }
     return outcomes;
   }
 

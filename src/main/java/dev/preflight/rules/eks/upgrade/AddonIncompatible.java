@@ -28,12 +28,14 @@ final class AddonIncompatible implements Rule {
     List<ClusterQuery> clusters = new ArrayList<>();
     for (ClusterChange change : Changes.in(planOnly)) {
       aws.add(AddonVersions.query(change));
-      List<PlannedAddon> addons = PlannedAddon.of(change);
-      if (addons.stream().anyMatch(PlannedAddon::isCreated)) {
-        aws.add(change.asking(AwsTopic.ADDONS));
+      boolean needsState = change.moves();
+      for (PlannedAddon addon : PlannedAddon.of(change)) {
+        needsState |= AddonTakeover.needsState(addon);
+        if (addon.isCreated()) {
+          aws.add(change.asking(AwsTopic.ADDONS));
+        }
       }
-      if (!change.isNew()
-          && (change.moves() || addons.stream().anyMatch(AddonTakeover::needsState))) {
+      if (needsState && !change.isNew()) {
         clusters.add(change.eks().query());
       }
     }
@@ -55,7 +57,8 @@ final class AddonIncompatible implements Rule {
         change -> {
           List<Outcome> outcomes = new ArrayList<>(proxy.check(change));
           // kube-proxy's skew is the cause of its version not being offered: one finding is enough.
-          boolean proxyReported = outcomes.stream().anyMatch(AddonIncompatible::isBlocker);
+          boolean proxyReported =
+              !outcomes.isEmpty() && outcomes.stream().anyMatch(AddonIncompatible::isBlocker);
           outcomes.addAll(versions.check(change, proxyReported));
           outcomes.addAll(takeover.check(change));
           outcomes.addAll(karpenter.check(change));

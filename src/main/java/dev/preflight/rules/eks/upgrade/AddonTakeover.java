@@ -81,25 +81,33 @@ final class AddonTakeover {
     List<Outcome> outcomes = new ArrayList<>();
     List<PlannedAddon> addons = change.isNew() ? List.of() : PlannedAddon.of(change);
     for (PlannedAddon addon : addons) {
-      boolean vacated =
-          addons.stream()
-              .anyMatch(
-                  old -> old.name().equals(addon.name()) && old.resource().action().destroys());
-      List<Outcome> installed =
-          addon.isCreated() && !vacated ? installed(addon, change) : List.of();
-      outcomes.addAll(installed);
-      if (needsState(addon) && installed.stream().noneMatch(Finding.class::isInstance)) {
-        Workload workload = Objects.requireNonNull(WORKLOADS.get(addon.name()));
-        Fact<Controller> running = change.systemWorkload(workload.kind(), workload.name());
-        outcomes.addAll(
-            Changes.gap(rule, "what add-on " + addon.name() + " is applied over", running));
-        running
-            .known()
-            .flatMap(found -> mayConflict(addon) ? conflict(addon, found) : reset(addon, found))
-            .ifPresent(outcomes::add);
+      if (addon.isCreated() && !isVacated(addon.name(), addons)) {
+        List<Outcome> installed = installed(addon, change);
+        outcomes.addAll(installed);
+        if (installed.stream().anyMatch(Finding.class::isInstance)) {
+          continue;
+        }
+      }
+      if (needsState(addon)) {
+        outcomes.addAll(appliedOver(addon, change));
       }
     }
     return outcomes;
+  }
+
+  private static boolean isVacated(String name, List<PlannedAddon> addons) {
+    return addons.stream()
+        .anyMatch(old -> old.name().equals(name) && old.resource().action().destroys());
+  }
+
+  private List<Outcome> appliedOver(PlannedAddon addon, ClusterChange change) {
+    Workload workload = Objects.requireNonNull(WORKLOADS.get(addon.name()));
+    Fact<Controller> running = change.systemWorkload(workload.kind(), workload.name());
+    if (running.known().isEmpty()) {
+      return Changes.gap(rule, "what add-on " + addon.name() + " is applied over", running);
+    }
+    Controller found = running.known().get();
+    return (mayConflict(addon) ? conflict(addon, found) : reset(addon, found)).stream().toList();
   }
 
   private List<Outcome> installed(PlannedAddon addon, ClusterChange change) {

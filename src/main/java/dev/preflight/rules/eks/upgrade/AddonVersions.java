@@ -36,36 +36,39 @@ final class AddonVersions {
   }
 
   static AwsQuery query(ClusterChange change) {
-    AwsQuery query = change.moves() ? change.asking(AwsTopic.ADDONS) : change.asking();
-    List<String> names = new ArrayList<>(atRisk(change).stream().map(PlannedAddon::name).toList());
+    String target = change.target().isPresent() ? change.target().get().toString() : AwsTopic.ALL;
+    List<String> names = new ArrayList<>();
+    for (PlannedAddon addon : PlannedAddon.of(change)) {
+      if (isAtRisk(addon, change)) {
+        names.add(AwsTopic.addonFor(addon.name(), target));
+      }
+    }
+    AwsQuery query = change.asking();
     if (change.moves()) {
-      names.add(AwsTopic.ALL);
+      query = change.asking(AwsTopic.ADDONS);
+      names.add(AwsTopic.addonFor(AwsTopic.ALL, target));
+    } else if (change.target().isEmpty() && !names.isEmpty()) {
+      query = change.asking(AwsTopic.CLUSTER);
     }
-    if (change.target().isEmpty()) {
-      query = names.isEmpty() ? query : change.asking(AwsTopic.CLUSTER);
-    }
-    String target = change.target().map(KubeVersion::toString).orElse(AwsTopic.ALL);
-    return query.with(
-        AwsTopic.ADDON_VERSIONS,
-        names.stream().map(name -> AwsTopic.addonFor(name, target)).toList());
+    return query.with(AwsTopic.ADDON_VERSIONS, names);
   }
 
-  private static List<PlannedAddon> atRisk(ClusterChange change) {
-    return PlannedAddon.of(change).stream()
-        .filter(addon -> addon.stays() && (change.moves() || addon.getsVersion()))
-        .toList();
+  private static boolean isAtRisk(PlannedAddon addon, ClusterChange change) {
+    return addon.stays() && (change.moves() || addon.getsVersion());
   }
 
   List<Outcome> check(ClusterChange change, boolean skipKubeProxy) {
     List<Outcome> outcomes = new ArrayList<>();
     Set<String> done = new HashSet<>(skipKubeProxy ? Set.of(PlannedAddon.KUBE_PROXY) : Set.of());
-    for (PlannedAddon addon : atRisk(change)) {
-      if (!done.contains(addon.name())) {
+    for (PlannedAddon addon : PlannedAddon.of(change)) {
+      if (isAtRisk(addon, change)
+          && !(skipKubeProxy && addon.name().equals(PlannedAddon.KUBE_PROXY))) {
         outcomes.addAll(checkPlanned(addon, change));
       }
+      done.add(addon.name());
     }
     if (change.moves()) {
-      PlannedAddon.of(change).forEach(addon -> done.add(addon.name()));
+
       Fact<List<Eks.Addon>> installed = change.live(AwsTopic.ADDONS);
       outcomes.addAll(Changes.gap(rule, WHAT, installed));
       for (Eks.Addon addon : installed.known().orElse(List.of())) {
@@ -105,11 +108,11 @@ final class AddonVersions {
     Fact<List<Eks.AddonVersion>> answer =
         change.aws().get(AwsTopic.ADDON_VERSIONS, change.eks().scope(), key);
     List<Eks.AddonVersion> offered = answer.known().orElse(List.of());
-    if (lookedUp.contains(key + "=" + version)
-        || offered.stream().anyMatch(one -> one.version().equals(version))) {
+    if (lookedUp.contains(key + "=" + version)) {
       return List.of();
     }
-    if (answer.whyUnavailable().isPresent()) {
+    if (answer.whyUnavailable().isPresent()
+        || offered.stream().anyMatch(one -> one.version().equals(version))) {
       return Changes.gap(rule, WHAT, answer);
     }
     String message =

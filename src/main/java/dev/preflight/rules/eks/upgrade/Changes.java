@@ -7,7 +7,10 @@ import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /** The EKS clusters that a plan changes and does not destroy, worked out once for this family. */
@@ -25,31 +28,34 @@ record Changes(List<ClusterChange> all) {
     return new Changes(ClusterChange.in(eksPlan(scene), scene.model(), scene.facts().aws()));
   }
 
-  /** Equal reasons from many clusters are said once. */
-  static List<Outcome> check(Scene scene, Function<ClusterChange, List<Outcome>> check) {
-    return in(scene).stream().flatMap(change -> check.apply(change).stream()).distinct().toList();
-  }
-
-  /** The same, for a rule that turns on the control plane's planned version. */
+  /**
+   * For a rule that turns on the planned version. Equal reasons from many clusters are said once.
+   */
   static List<Outcome> checkTarget(
       Rule rule, Scene scene, Function<ClusterChange, List<Outcome>> check) {
-    return check(
-        scene,
-        change ->
-            change.targetIsUnknown()
-                ? List.of(
-                    new NotChecked(
-                        rule.id(),
-                        "the version of cluster "
-                            + change.quotedName()
-                            + " is not known until apply"))
-                : check.apply(change));
+    List<Outcome> outcomes = new ArrayList<>();
+    Set<String> reasons = new HashSet<>();
+    for (ClusterChange change : in(scene)) {
+      if (change.targetIsUnknown()) {
+        outcomes.add(
+            new NotChecked(
+                rule.id(),
+                "the version of cluster " + change.quotedName() + " is not known until apply"));
+        continue;
+      }
+      for (Outcome outcome : check.apply(change)) {
+        if (!(outcome instanceof NotChecked gap) || reasons.add(gap.reason())) {
+          outcomes.add(outcome);
+        }
+      }
+    }
+    return outcomes;
   }
 
   /** Nothing if the fact could be read. */
   static List<Outcome> gap(Rule rule, String what, Fact<?> fact) {
-    return fact.whyUnavailable()
-        .map(why -> List.<Outcome>of(new NotChecked(rule.id(), what + ": " + why)))
-        .orElse(List.of());
+    return fact instanceof Fact.Unavailable<?> gap
+        ? List.of(new NotChecked(rule.id(), what + ": " + gap.reason()))
+        : List.of();
   }
 }

@@ -4,6 +4,7 @@ import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.model.Phrases;
+import dev.preflight.plan.Action;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksGroup;
@@ -30,7 +31,7 @@ final class HealthReports {
   }
 
   static AwsQuery query(ClusterChange change) {
-    return change.asking(topics(change).toArray(AwsTopic<?>[]::new));
+    return change.asking(topics(change).toArray(new AwsTopic<?>[0]));
   }
 
   private static List<AwsTopic<?>> topics(ClusterChange change) {
@@ -49,9 +50,11 @@ final class HealthReports {
 
   private static Map<String, Address> updatedAddons(ClusterChange change) {
     Map<String, Address> byName = new HashMap<>();
-    PlannedAddon.of(change).stream()
-        .filter(addon -> addon.isReapplied() && !addon.isCreated())
-        .forEach(addon -> byName.put(addon.name(), addon.address()));
+    for (PlannedAddon addon : PlannedAddon.of(change)) {
+      if (addon.resource().action() == Action.UPDATE && addon.isReapplied()) {
+        byName.put(addon.name(), addon.address());
+      }
+    }
     return byName;
   }
 
@@ -68,7 +71,12 @@ final class HealthReports {
 
   List<Outcome> check(ClusterChange change) {
     List<Outcome> outcomes = new ArrayList<>();
-    topics(change).forEach(topic -> outcomes.addAll(Changes.gap(rule, what, change.live(topic))));
+    for (AwsTopic<?> topic : topics(change)) {
+      outcomes.addAll(Changes.gap(rule, what, change.live(topic)));
+    }
+    if (!change.aws().anyKnown()) {
+      return outcomes;
+    }
     if (change.moves()) {
       Address address = change.versionSetting().address();
       change

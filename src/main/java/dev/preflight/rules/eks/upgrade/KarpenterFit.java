@@ -35,16 +35,15 @@ final class KarpenterFit {
     if (minimum.isEmpty()) {
       return List.of();
     }
-    Fact<Karpenter> found =
-        planned.stream()
-            .filter(one -> oneCluster || isBeside(one, change))
-            .findFirst()
-            .map(Fact::of)
-            .orElseGet(() -> change.model().state().flatMap(Karpenter::running));
-    return found
-        .known()
-        .map(karpenter -> compare(karpenter, minimum.get(), change))
-        .orElseGet(() -> Changes.gap(rule, "Karpenter's version", found));
+    for (Karpenter karpenter : planned) {
+      if (oneCluster || isBeside(karpenter, change)) {
+        return compare(karpenter, minimum.get(), change);
+      }
+    }
+    Fact<Karpenter> running = change.model().state().flatMap(Karpenter::running);
+    return running.known().isPresent()
+        ? compare(running.known().get(), minimum.get(), change)
+        : Changes.gap(rule, "Karpenter's version", running);
   }
 
   private static boolean isBeside(Karpenter karpenter, ClusterChange change) {

@@ -35,21 +35,19 @@ final class KubeProxyFit {
   }
 
   List<Outcome> check(ClusterChange change) {
-    List<PlannedAddon> inPlan =
-        PlannedAddon.of(change).stream()
-            .filter(addon -> addon.name().equals(PlannedAddon.KUBE_PROXY))
-            .toList();
-    Optional<PlannedAddon> planned = inPlan.stream().filter(PlannedAddon::stays).findFirst();
-    if (change.target().isEmpty()
-        || (planned.isEmpty() && inPlan.stream().anyMatch(PlannedAddon::isUninstalled))) {
+    if (change.target().isEmpty()) {
       return List.of();
     }
-    if (planned.isPresent()) {
-      return change.moves() || planned.get().getsVersion()
-          ? check(planned.get(), change)
-          : List.of();
+    boolean uninstalled = false;
+    for (PlannedAddon addon : PlannedAddon.of(change)) {
+      if (addon.name().equals(PlannedAddon.KUBE_PROXY)) {
+        if (addon.stays()) {
+          return change.moves() || addon.getsVersion() ? check(addon, change) : List.of();
+        }
+        uninstalled |= addon.isUninstalled();
+      }
     }
-    if (!change.moves()) {
+    if (uninstalled || !change.moves()) {
       return List.of();
     }
     Fact<KubeVersion> running = running(change);
@@ -64,16 +62,16 @@ final class KubeProxyFit {
   }
 
   private List<Outcome> check(PlannedAddon addon, ClusterChange change) {
-    Optional<KubeVersion> known = addon.versionAfter().flatMap(KubeVersion::parse);
-    List<Outcome> outcomes = new ArrayList<>();
-    known
-        .flatMap(
-            version ->
-                skew(version, addon.versionSetting(), change)
-                    .or(() -> race(version, addon, change)))
-        .ifPresent(outcomes::add);
+    Optional<KubeVersion> before = KubeVersion.parse(addon.versionBefore().orElse(""));
+    Optional<KubeVersion> known = KubeVersion.parse(addon.versionAfter().orElse(""));
     KubeVersion after = known.orElse(change.target().orElseThrow());
-    if (addon.versionBefore().flatMap(KubeVersion::parse).filter(after::isAbove).isPresent()) {
+    List<Outcome> outcomes = new ArrayList<>();
+    if (known.isPresent()) {
+      skew(after, addon.versionSetting(), change)
+          .or(() -> race(after, addon, change))
+          .ifPresent(outcomes::add);
+    }
+    if (before.isPresent() && after.isAbove(before.get()) && !IPVS_DEPRECATED.isAbove(after)) {
       ipvs(after, addon, change).ifPresent(outcomes::add);
     }
     return outcomes;
@@ -148,7 +146,7 @@ final class KubeProxyFit {
   }
 
   private Optional<Finding> ipvs(KubeVersion proxy, PlannedAddon addon, ClusterChange change) {
-    if (IPVS_DEPRECATED.isAbove(proxy) || !mode(addon, change).equals(Optional.of("ipvs"))) {
+    if (!mode(addon, change).equals(Optional.of("ipvs"))) {
       return Optional.empty();
     }
     boolean off = !IPVS_OFF.isAbove(proxy);

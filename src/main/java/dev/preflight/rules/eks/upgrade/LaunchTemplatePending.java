@@ -2,6 +2,8 @@ package dev.preflight.rules.eks.upgrade;
 
 import dev.preflight.live.Fact;
 import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
+import dev.preflight.platform.eks.EksGroup;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.TemplateBacklog;
 import dev.preflight.rules.Finding;
@@ -9,6 +11,7 @@ import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A roll takes along launch template versions that were made earlier and never rolled out. */
@@ -21,23 +24,25 @@ final class LaunchTemplatePending implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    return Needs.ofAws(
-        Changes.in(planOnly).stream()
-            .flatMap(
-                change ->
-                    change.rollingGroups().stream().map(it -> TemplateBacklog.query(it, change)))
-            .toList());
+    List<AwsQuery> queries = new ArrayList<>();
+    for (ClusterChange change : Changes.in(planOnly)) {
+      for (EksGroup group : change.rollingGroups()) {
+        queries.add(TemplateBacklog.query(group, change));
+      }
+    }
+    return Needs.ofAws(queries);
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
-    return Changes.check(
-        scene,
-        change ->
-            change.rollingGroups().stream()
-                .flatMap(group -> TemplateBacklog.of(group, change).stream())
-                .<Outcome>map(backlog -> finding(backlog, change))
-                .toList());
+    List<Outcome> outcomes = new ArrayList<>();
+    for (ClusterChange change : Changes.in(scene)) {
+      for (EksGroup group : change.rollingGroups()) {
+        TemplateBacklog.of(group, change)
+            .ifPresent(backlog -> outcomes.add(finding(backlog, change)));
+      }
+    }
+    return outcomes;
   }
 
   private Finding finding(TemplateBacklog backlog, ClusterChange change) {

@@ -9,6 +9,7 @@ import dev.preflight.model.KubeVersion;
 import dev.preflight.model.Phrases;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.IdentityProvider;
 import dev.preflight.rules.Finding;
@@ -85,19 +86,22 @@ final class OidcIssuerConflict implements Rule {
 
   /** Terraform deletes a config before it updates the cluster, so one that goes does no harm. */
   private static List<IdentityProvider> atRisk(ClusterChange change) {
-    if (change.target().filter(target -> !FIRST.isAbove(target)).isEmpty()) {
+    if (!change.endsAtOrAbove(FIRST)) {
       return List.of();
     }
-    return IdentityProvider.of(change).stream()
-        .filter(config -> config.resource().existsAfter())
-        .filter(config -> change.rises() || config.resource().action().creates())
-        .toList();
+    List<IdentityProvider> atRisk = new ArrayList<>();
+    for (Resource config : change.eks().parts(IdentityProvider.TYPE)) {
+      if (config.existsAfter() && (change.rises() || config.action().creates())) {
+        atRisk.add(new IdentityProvider(config));
+      }
+    }
+    return atRisk;
   }
 
   /** A cluster takes one config, and none on its own issuer has been seen to get past 1.30. */
   private static boolean mayHoldOne(ClusterChange change) {
     return (change.reaches(FIRST) || change.reaches(FIRST.plus(1)))
-        && IdentityProvider.of(change).stream().noneMatch(it -> it.resource().existsBefore());
+        && change.eks().parts(IdentityProvider.TYPE).stream().noneMatch(Resource::existsBefore);
   }
 
   private Finding conflict(

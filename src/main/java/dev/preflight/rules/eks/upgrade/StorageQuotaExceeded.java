@@ -7,10 +7,9 @@ import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsScope;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Ec2;
-import dev.preflight.model.Cluster;
 import dev.preflight.model.Phrases;
-import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.capacity.StorageDemand;
+import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
@@ -26,8 +25,6 @@ import java.util.Optional;
 /** The EBS half of {@code quota-exceeded}. Disks are partly estimated, so it only ever warns. */
 final class StorageQuotaExceeded implements Rule {
 
-  private record Quota(AwsScope scope, String volumeType) {}
-
   private record Load(AwsScope scope, String volumeType, List<StorageDemand> demands) {}
 
   @Override
@@ -37,10 +34,11 @@ final class StorageQuotaExceeded implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    return Needs.ofAws(
-        loads(planOnly).stream()
-            .map(load -> AwsQuery.in(load.scope()).with(AwsTopic.STORAGE_QUOTA, load.volumeType()))
-            .toList());
+    List<AwsQuery> queries = new ArrayList<>();
+    for (Load load : loads(planOnly)) {
+      queries.add(AwsQuery.in(load.scope()).with(AwsTopic.STORAGE_QUOTA, load.volumeType()));
+    }
+    return Needs.ofAws(queries);
   }
 
   @Override
@@ -98,22 +96,17 @@ final class StorageQuotaExceeded implements Rule {
   }
 
   private static List<Load> loads(Scene scene) {
-    EksPlan plan = scene.view(EksPlan.class, same -> EksPlan.of(same.plan()));
-    Map<Quota, Load> loads = new LinkedHashMap<>();
-    for (Cluster cluster : scene.model().clusters()) {
-      plan.cluster(cluster.key())
-          .filter(eks -> !eks.isDestroyed())
-          .ifPresent(
-              eks -> {
-                for (StorageDemand demand : StorageDemand.in(eks, cluster)) {
-                  loads
-                      .computeIfAbsent(
-                          new Quota(eks.scope(), demand.volumeType()),
-                          key -> new Load(eks.scope(), demand.volumeType(), new ArrayList<>()))
-                      .demands()
-                      .add(demand);
-                }
-              });
+    Map<List<String>, Load> loads = new LinkedHashMap<>();
+    for (ClusterChange change : Changes.in(scene)) {
+      AwsScope scope = change.eks().scope();
+      for (StorageDemand demand : StorageDemand.in(change.eks(), change.model())) {
+        loads
+            .computeIfAbsent(
+                List.of(scope.account(), scope.region(), demand.volumeType()),
+                key -> new Load(scope, demand.volumeType(), new ArrayList<>()))
+            .demands()
+            .add(demand);
+      }
     }
     return List.copyOf(loads.values());
   }

@@ -1,6 +1,7 @@
 package dev.preflight.rules.eks.upgrade;
 
 import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
@@ -12,7 +13,9 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The version that the plan moves to costs extra, or is no longer supported at all. */
 final class VersionSupport implements Rule {
@@ -24,11 +27,13 @@ final class VersionSupport implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    return Needs.ofAws(
-        Changes.in(planOnly).stream()
-            .filter(VersionSupport::choosesVersion)
-            .map(change -> change.asking().with(AwsTopic.RELEASES, AwsTopic.ALL))
-            .toList());
+    List<AwsQuery> queries = new ArrayList<>();
+    for (ClusterChange change : Changes.in(planOnly)) {
+      if (choosesVersion(change)) {
+        queries.add(change.asking().with(AwsTopic.RELEASES, AwsTopic.ALL));
+      }
+    }
+    return Needs.ofAws(queries);
   }
 
   @Override
@@ -48,29 +53,24 @@ final class VersionSupport implements Rule {
     }
     LocalDate today = scene.today().get();
     SupportCalendar calendar = scene.view(SupportCalendar.class, same -> new SupportCalendar());
-    String fix =
-        calendar
-            .oldestStandard(today)
-            .map(version -> "go on to " + version + " or later, one minor an apply")
-            .orElse("go on to a version in standard support, one minor an apply");
-    return calendar
-        .release(change.target().orElseThrow(), change)
-        .filter(release -> !today.isBefore(release.standardEnds()))
-        .map(
-            release ->
-                today.isBefore(release.extendedEnds())
-                    ? extended(change, release)
-                    : ended(change, release))
-        .map(finding -> List.<Outcome>of(finding.withFix(fix).at(change.versionSetting())))
-        .orElse(List.of());
+    Eks.Release release = calendar.release(change.target().orElseThrow(), change).orElse(null);
+    if (release == null || today.isBefore(release.standardEnds())) {
+      return List.of();
+    }
+    Optional<String> oldest = calendar.oldestStandard(today);
+    String next = oldest.isPresent() ? oldest.get() + " or later" : "a version in standard support";
+    Finding finding =
+        today.isBefore(release.extendedEnds()) ? extended(change, release) : ended(change, release);
+    return List.of(
+        finding.withFix("go on to " + next + ", one minor an apply").at(change.versionSetting()));
   }
 
   private Finding extended(ClusterChange change, Eks.Release release) {
     Finding finding =
         note(
                 change,
-                "%s is in extended support, at $0.60 an hour instead of $0.10: about $365 more a month."
-                    .formatted(release.version()))
+                release.version()
+                    + " is in extended support, at $0.60 an hour instead of $0.10: about $365 more a month.")
             .withEvidence(dates(release));
     return change.leavesAtEndOfStandardSupport()
         ? finding.withEvidence(
@@ -81,8 +81,8 @@ final class VersionSupport implements Rule {
   private Finding ended(ClusterChange change, Eks.Release release) {
     return note(
             change,
-            "%s is past extended support, so EKS may upgrade the control plane without notice."
-                .formatted(release.version()))
+            release.version()
+                + " is past extended support, so EKS may upgrade the control plane without notice.")
         .withEvidence(dates(release), "such an upgrade leaves node groups on their old version");
   }
 
@@ -91,7 +91,9 @@ final class VersionSupport implements Rule {
   }
 
   private static String dates(Eks.Release release) {
-    return "standard support until %s, extended support until %s"
-        .formatted(release.standardEnds(), release.extendedEnds());
+    return "standard support until "
+        + release.standardEnds()
+        + ", extended support until "
+        + release.extendedEnds();
   }
 }
