@@ -8,8 +8,4 @@ package dev.preflight.live.azure;
 public record Quota(String name, long used, long limit) {
   public static final String REGIONAL = "cores";
   public static final String SPOT = "lowPriorityCores";
-
-  public long free() {
-    return Math.max(0, limit - used);
-  }
 }

@@ -5,8 +5,4 @@ package dev.preflight.live.azure;
  *
  * @param limit its usable addresses: the five that Azure reserves are already left out
  */
-public record SubnetUsage(String id, long used, long limit) {
-  public long free() {
-    return Math.max(0, limit - used);
-  }
-}
+public record SubnetUsage(String id, long used, long limit) {}

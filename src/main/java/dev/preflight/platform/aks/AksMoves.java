@@ -10,6 +10,7 @@ import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
+import dev.preflight.plan.Value;
 import dev.preflight.platform.aks.view.AksCluster;
 import dev.preflight.platform.aks.view.AksPool;
 import dev.preflight.platform.aks.view.Field;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -107,33 +107,18 @@ public final class AksMoves implements MoveAdvisor {
 
   /** What would give the old pool the settings of the one that the plan adds. */
   private static Operation equivalent(PoolChange old, PoolSide target) {
-    Settings settings = old.pool().settings();
-    Function<Stream<Field>, List<Cause>> differences =
-        fields ->
-            fields
-                .filter(
-                    field ->
-                        !target.get(field).isUnset()
-                            && !(target.get(field).isUnknown()
-                                && old.site().omits(target.pool(), field)))
-                .filter(field -> !Values.same(settings.before(field), target.get(field)))
-                .map(
-                    field ->
-                        new Cause(
-                            Cause.Kind.OTHER,
-                            settings.spelling(field) + " = " + target.get(field).shown(),
-                            settings.setting(field)))
-                .toList();
     List<Cause> rebuilding =
-        differences.apply(
-            Stream.of(
-                Field.VM_SIZE,
-                Field.MAX_PODS,
-                Field.SUBNET,
-                Field.POD_SUBNET,
-                Field.ZONES,
-                Field.FIPS));
-    List<Cause> rolling = differences.apply(Stream.of(Field.POOL_VERSION, Field.OS_SKU));
+        differences(
+            old,
+            target,
+            Field.VM_SIZE,
+            Field.MAX_PODS,
+            Field.SUBNET,
+            Field.POD_SUBNET,
+            Field.ZONES,
+            Field.FIPS);
+    List<Cause> rolling = differences(old, target, Field.POOL_VERSION, Field.OS_SKU);
+
     if (!rebuilding.isEmpty()) {
       List<Cause> causes = Stream.concat(rebuilding.stream(), rolling.stream()).toList();
       return old.pool().isAzurerm()
@@ -145,6 +130,21 @@ public final class AksMoves implements MoveAdvisor {
         Rolls.draining(old.site(), old.pool()),
         Rolls.pace(old.site(), old.pool(), old.group().address()),
         Optional.empty());
+  }
+
+  private static List<Cause> differences(PoolChange old, PoolSide target, Field... fields) {
+    Settings settings = old.pool().settings();
+    List<Cause> causes = new ArrayList<>();
+    for (Field field : fields) {
+      Value wanted = target.get(field);
+      boolean leftOut =
+          wanted.isUnset() || (wanted.isUnknown() && old.site().omits(target.pool(), field));
+      if (!leftOut && !Values.same(settings.before(field), wanted)) {
+        String text = settings.spelling(field) + " = " + wanted.shown();
+        causes.add(new Cause(Cause.Kind.OTHER, text, settings.setting(field)));
+      }
+    }
+    return causes;
   }
 
   private static Operation rotation(PoolChange old, List<Cause> causes) {
@@ -172,29 +172,27 @@ public final class AksMoves implements MoveAdvisor {
   /** With the same settings, a new pool would have brought only a newer node image. */
   private static List<List<String>> commands(PoolChange old, Operation operation) {
     AksCluster cluster = old.site().cluster();
-    return cluster
-        .id()
-        .flatMap(id -> ResourceIds.nameOf(id, "resourceGroups"))
-        .filter(group -> operation.causes().isEmpty())
-        .map(
-            group ->
-                List.of(
-                    "az",
-                    "aks",
-                    "nodepool",
-                    "upgrade",
-                    "--node-image-only",
-                    "--resource-group=" + group,
-                    "--cluster-name=" + cluster.name(),
-                    "--name=" + old.pool().name()))
-        .stream()
-        .toList();
+    Optional<String> group = cluster.id().flatMap(id -> ResourceIds.nameOf(id, "resourceGroups"));
+    if (group.isEmpty() || !operation.causes().isEmpty()) {
+      return List.of();
+    }
+    return List.of(
+        List.of(
+            "az",
+            "aks",
+            "nodepool",
+            "upgrade",
+            "--node-image-only",
+            "--resource-group=" + group.get(),
+            "--cluster-name=" + cluster.name(),
+            "--name=" + old.pool().name()));
   }
 
   private static Optional<String> removal(PoolChange old) {
-    return Optional.of(
+    return old.pool().inline()
+        ? Optional.of(
             "It is written inside the cluster's resource, and so it cannot be deleted. Scale it down to one node instead, and apply the change to it now that it is empty.")
-        .filter(unused -> old.pool().inline());
+        : Optional.empty();
   }
 
   private Model loads(PoolChange old, PoolSide target, NodeGroup group) {

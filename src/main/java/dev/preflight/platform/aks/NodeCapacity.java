@@ -42,7 +42,7 @@ final class NodeCapacity {
       return Optional.empty();
     }
     String size = side.vmSize().get();
-    PoolSide present = new PoolSide(site, side.pool(), false);
+    PoolSide present = PoolSide.before(site, side.pool());
     boolean unchanged =
         present.vmSize().equals(side.vmSize()) && present.maxPods() == side.maxPods();
     Stream<Node> twins =

@@ -44,13 +44,13 @@ final class NodeLabels {
         .or(() -> node.label(CLUSTER));
   }
 
-  static NodeShape.Registration of(Site site, PoolSide side) {
+  static NodeShape.Registration of(PoolSide side) {
     Value labels = side.get(Field.LABELS);
     // The provider computes node_labels, so leaving them out shows as unknown and means none.
-    boolean labelsKnown = !labels.hasUnknown() || site.omits(side.pool(), Field.LABELS);
+    boolean labelsKnown = !labels.hasUnknown() || side.site().omits(side.pool(), Field.LABELS);
     return new NodeShape.Registration(
         labels.textMap(),
-        platformLabels(site, side),
+        platformLabels(side),
         taints(side),
         labelsKnown
             && !side.get(Field.TAINTS).hasUnknown()
@@ -76,7 +76,8 @@ final class NodeLabels {
     return List.copyOf(taints);
   }
 
-  private static Map<String, String> platformLabels(Site site, PoolSide side) {
+  private static Map<String, String> platformLabels(PoolSide side) {
+    Site site = side.site();
     Map<String, String> labels = new TreeMap<>();
     BiConsumer<String, String> withBeta =
         (key, value) -> {

@@ -116,7 +116,7 @@ final class Operations {
 
   private Optional<Operation.Shrink> shrink(AksPool pool) {
     Settings settings = pool.settings();
-    int fewer = site.countOf(pool) - new PoolSide(site, pool, true).size().desired();
+    int fewer = site.countOf(pool) - PoolSide.after(site, pool).size().desired();
     return fewer > 0 && settings.changes(Field.COUNT) && !settings.after(Field.AUTOSCALING).isTrue()
         ? Optional.of(
             new Operation.Shrink(

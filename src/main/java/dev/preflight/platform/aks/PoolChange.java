@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 record PoolChange(PoolSide before, PoolSide after, NodeGroup group) {
 
   static PoolChange of(Site site, Versions versions, Operations operations, AksPool pool) {
-    PoolSide before = new PoolSide(site, pool, false);
-    PoolSide after = new PoolSide(site, pool, true);
+    PoolSide before = PoolSide.before(site, pool);
+    PoolSide after = PoolSide.after(site, pool);
     Operation intended = operations.of(pool);
     List<Refusal> refusals = Refusals.of(site, pool, intended);
     Optional<NodeShape> present =
@@ -90,13 +90,11 @@ record PoolChange(PoolSide before, PoolSide after, NodeGroup group) {
         && !pool().resource().after().get("locks").isUnset()) {
       return 2 + site().cluster().pools().indexOf(pool());
     }
-    boolean temporary = group.operation() instanceof Operation.Disruptive;
-    return pool().inline()
-            && pool().isAzurerm()
-            && temporary
-            && pool().settings().action() == Action.UPDATE
-        ? 0
-        : 1;
+    boolean isDefaultPool = pool().inline() && pool().isAzurerm();
+    boolean changesInPlace =
+        group.operation() instanceof Operation.Disruptive
+            && pool().settings().action() == Action.UPDATE;
+    return isDefaultPool && changesInPlace ? 0 : 1;
   }
 
   /** Where a roll's number of surge nodes comes from. */
@@ -148,7 +146,7 @@ record PoolChange(PoolSide before, PoolSide after, NodeGroup group) {
         side.size(),
         zones(side),
         side.subnet().map(Subnet::id).stream().toList(),
-        NodeLabels.of(side.site(), side),
+        NodeLabels.of(side),
         NodeCapacity.of(side));
   }
 

@@ -14,6 +14,13 @@ import java.util.function.Function;
 
 /** A pool as it is now, or as the apply leaves it. */
 record PoolSide(Site site, AksPool pool, boolean planned) {
+  static PoolSide before(Site site, AksPool pool) {
+    return new PoolSide(site, pool, false);
+  }
+
+  static PoolSide after(Site site, AksPool pool) {
+    return new PoolSide(site, pool, true);
+  }
 
   Value get(Field field) {
     return planned ? pool.settings().after(field) : pool.settings().before(field);

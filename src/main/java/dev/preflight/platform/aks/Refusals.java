@@ -9,6 +9,7 @@ import dev.preflight.plan.Action;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.aks.view.AksPool;
 import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Release;
 import dev.preflight.platform.aks.view.Settings;
 import dev.preflight.platform.aks.view.Values;
 import java.util.List;
@@ -38,7 +39,8 @@ final class Refusals {
     return Stream.of(
             checks.noTemporaryName(),
             checks.nameInUse(),
-            checks.scaling(),
+            checks.scaling().or(checks::startsOutOfBounds),
+            checks.downgrade(intended),
             checks.immutable(),
             checks.unavailableSystemNodes(),
             checks.tooManyNodes(intended))
@@ -150,6 +152,49 @@ final class Refusals {
                 + ")",
             "remove node_count, or add it to ignore_changes",
             settings.setting(Field.COUNT))
+        : Optional.empty();
+  }
+
+  /** The provider checks this for a new default pool only, and takes a count of 0 for unset. */
+  private Optional<Refusal> startsOutOfBounds() {
+    int count = settings.after(Field.COUNT).integer().orElse(0);
+    int min = settings.after(Field.MIN_COUNT).integer().orElse(0);
+    int max = settings.after(Field.MAX_COUNT).integer().orElse(Integer.MAX_VALUE);
+    boolean checked =
+        pool.inline()
+            && pool.isAzurerm()
+            && settings.action().creates()
+            && settings.after(Field.AUTOSCALING).isTrue();
+    return checked && count > 0 && (count < min || count > max)
+        ? refusal(
+            "node_count "
+                + count
+                + " is "
+                + (count < min ? "below min_count " + min : "above max_count " + max),
+            "remove node_count, or keep it within the bounds",
+            settings.setting(Field.COUNT))
+        : Optional.empty();
+  }
+
+  /**
+   * AKS rolls a pool back only through a newer API than azurerm's. A lowered control plane is
+   * refused first.
+   */
+  private Optional<Refusal> downgrade(Operation intended) {
+    Value running = settings.before(Field.POOL_VERSION);
+    boolean lowered =
+        pool.isAzurerm()
+            && intended instanceof Operation.Roll
+            && Release.goesBack(running, settings.after(Field.POOL_VERSION));
+    return lowered && !site.cluster().isDowngraded()
+        ? refusal(
+            "AKS does not downgrade a pool ("
+                + settings.cause(Cause.Kind.VERSION, Field.POOL_VERSION).text()
+                + ")",
+            "if the pool was upgraded outside Terraform, set its version to "
+                + Phrases.quoted(running.shown())
+                + "; to undo an upgrade, use AKS's pool rollback or add a pool",
+            settings.setting(Field.POOL_VERSION))
         : Optional.empty();
   }
 

@@ -16,12 +16,29 @@ import dev.preflight.platform.aks.view.Field;
 import dev.preflight.platform.aks.view.Subnets;
 import dev.preflight.platform.aks.view.Values;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** One cluster, with everything that is known of it from the plan and from outside it. */
 record Site(
-    AksCluster cluster, Plan plan, Subnets subnets, AzureFacts azure, Fact<ClusterState> state) {
+    AksCluster cluster,
+    Plan plan,
+    Subnets subnets,
+    AzureFacts azure,
+    Fact<ClusterState> state,
+    Map<String, List<Node>> nodesByPool) {
+  static Site of(
+      AksCluster cluster, Plan plan, Subnets subnets, AzureFacts azure, Fact<ClusterState> state) {
+    Map<String, List<Node>> byPool = new HashMap<>();
+    for (Node node : state.flatMap(ClusterState::nodes).known().orElse(List.of())) {
+      NodeLabels.poolOf(node)
+          .ifPresent(pool -> byPool.computeIfAbsent(pool, key -> new ArrayList<>()).add(node));
+    }
+    return new Site(cluster, plan, subnets, azure, state, byPool);
+  }
 
   Optional<ClusterProfile> profile() {
     return cluster.id().flatMap(id -> azure.profile(id).known());
@@ -60,10 +77,7 @@ record Site(
   }
 
   List<Node> nodesOf(AksPool pool) {
-    Optional<String> name = pool.nameBefore();
-    return name.isEmpty()
-        ? List.of()
-        : nodes().stream().filter(node -> NodeLabels.poolOf(node).equals(name)).toList();
+    return pool.nameBefore().map(nodesByPool::get).orElse(List.of());
   }
 
   /** The nodes that a pool has now, from the freshest source. */

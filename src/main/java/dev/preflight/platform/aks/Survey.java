@@ -21,8 +21,7 @@ record Survey(Site site, Versions versions, List<PoolChange> pools) {
     StateMatcher states = new StateMatcher(clusters, facts);
     Subnets subnets = new Subnets(plan);
     return clusters.stream()
-        .map(
-            cluster -> of(new Site(cluster, plan, subnets, facts.azure(), states.stateOf(cluster))))
+        .map(cluster -> of(Site.of(cluster, plan, subnets, facts.azure(), states.stateOf(cluster))))
         .toList();
   }
 

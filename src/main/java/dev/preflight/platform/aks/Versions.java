@@ -2,6 +2,7 @@ package dev.preflight.platform.aks;
 
 import dev.preflight.live.azure.AgentPool;
 import dev.preflight.live.azure.ClusterProfile;
+import dev.preflight.live.kube.Node;
 import dev.preflight.model.Cause;
 import dev.preflight.model.ControlPlane;
 import dev.preflight.model.KubeVersion;
@@ -11,23 +12,23 @@ import dev.preflight.plan.Action;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.aks.view.AksPool;
 import dev.preflight.platform.aks.view.Field;
+import dev.preflight.platform.aks.view.Release;
 import dev.preflight.platform.aks.view.Settings;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The Kubernetes versions of a control plane and its pools. */
 final class Versions {
-  private static final Pattern WITH_PATCH = Pattern.compile("v?\\d+\\.\\d+\\.\\d+.*");
 
   private final Site site;
   private final ControlPlane controlPlane;
 
   Versions(Site site) {
     this.site = site;
-    Optional<KubeVersion> before = running().flatMap(KubeVersion::parse);
+    Optional<KubeVersion> before = running().map(Release::minor);
     Optional<Settings> settings = site.cluster().settings();
     Optional<KubeVersion> after =
         settings
@@ -55,7 +56,7 @@ final class Versions {
   }
 
   Optional<KubeVersion> before(AksPool pool) {
-    return running(pool).flatMap(KubeVersion::parse);
+    return running(pool).map(Release::minor);
   }
 
   /** A new pool without a version of its own gets the control plane's. */
@@ -79,15 +80,12 @@ final class Versions {
     if (!settings.changes(Field.POOL_VERSION) || planned.isUnset()) {
       return Optional.empty();
     }
+    Optional<Release> target = Release.of(planned);
     boolean stays =
-        planned
-            .text()
-            .filter(target -> before(pool).equals(KubeVersion.parse(target)))
-            .filter(
-                target ->
-                    !WITH_PATCH.matcher(target).matches()
-                        || runningPatch(pool).equals(Optional.of(target)))
-            .isPresent();
+        target.isPresent()
+            && before(pool).equals(target.map(Release::minor))
+            && (target.get().patch().isEmpty() || runningPatch(pool).equals(target));
+
     return stays
         ? Optional.empty()
         : Optional.of(settings.cause(Cause.Kind.VERSION, Field.POOL_VERSION));
@@ -126,48 +124,48 @@ final class Versions {
             .anyMatch(it -> site.cluster().resource().equals(Optional.of(it)));
   }
 
-  private Optional<String> running() {
-    Stream<String> planned =
-        site.cluster().settings().stream()
-            .flatMap(
-                it ->
-                    Stream.of(Field.RUNNING_VERSION, Field.CLUSTER_VERSION)
-                        .flatMap(field -> it.sightings(field).stream()))
-            .flatMap(value -> value.text().stream());
-    return newest(planned)
-        .or(() -> site.profile().flatMap(ClusterProfile::version))
-        .or(() -> site.state().known().flatMap(it -> it.identity().serverVersion()));
-  }
-
-  private Optional<String> running(AksPool pool) {
-    return newest(
-            pool.settings().sightings(Field.POOL_VERSION).stream()
-                .flatMap(it -> it.text().stream()))
-        .or(() -> observed(pool));
-  }
-
-  private Optional<String> observed(AksPool pool) {
-    return site.livePool(pool)
-        .flatMap(AgentPool::version)
+  private Optional<Release> running() {
+    List<Value> sightings = new ArrayList<>();
+    site.cluster()
+        .settings()
+        .ifPresent(
+            settings -> {
+              sightings.addAll(settings.sightings(Field.RUNNING_VERSION));
+              sightings.addAll(settings.sightings(Field.CLUSTER_VERSION));
+            });
+    return newest(sightings)
+        .or(() -> site.profile().flatMap(ClusterProfile::version).flatMap(Release::parse))
         .or(
             () ->
-                site.nodesOf(pool).stream()
-                    .map(node -> node.kubeletVersion().replaceFirst("^v", ""))
-                    .filter(it -> !it.isEmpty())
-                    .findFirst());
+                site.state()
+                    .known()
+                    .flatMap(it -> it.identity().serverVersion())
+                    .flatMap(Release::parse));
+  }
+
+  private Optional<Release> running(AksPool pool) {
+    return newest(pool.settings().sightings(Field.POOL_VERSION)).or(() -> observed(pool));
+  }
+
+  private Optional<Release> observed(AksPool pool) {
+    return Stream.concat(
+            site.livePool(pool).flatMap(AgentPool::version).stream(),
+            site.nodesOf(pool).stream().map(Node::kubeletVersion))
+        .flatMap(version -> Release.parse(version).stream())
+        .findFirst();
   }
 
   /** A pool on a bare minor most likely got the same patch as its control plane. */
-  private Optional<String> runningPatch(AksPool pool) {
+  private Optional<Release> runningPatch(AksPool pool) {
     return observed(pool)
-        .or(() -> running(pool).filter(WITH_PATCH.asMatchPredicate()))
+        .or(() -> running(pool).filter(it -> it.patch().isPresent()))
         .or(this::running);
   }
 
   /** Versions only rise, so of several sightings the older ones are stale. */
-  private static Optional<String> newest(Stream<String> versions) {
-    return versions
-        .filter(it -> KubeVersion.parse(it).isPresent())
-        .max(Comparator.comparing(it -> KubeVersion.parse(it).orElseThrow()));
+  private static Optional<Release> newest(List<Value> sightings) {
+    return sightings.stream()
+        .flatMap(it -> Release.of(it).stream())
+        .max(Comparator.comparing(Release::minor));
   }
 }

@@ -1,9 +1,7 @@
 package dev.preflight.platform.kubeadm;
 
-import dev.preflight.model.Cause;
 import dev.preflight.model.IpRange;
 import dev.preflight.model.Setting;
-import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
@@ -91,27 +89,16 @@ final class AwsMachines {
         Stream.of("public_ip", "public_dns", "private_dns")
             .flatMap(path -> instance.before().get(path).text().stream())
             .toList(),
-        RESTARTING.stream()
-            .filter(path -> instance.action() == Action.UPDATE && instance.changes(path))
-            .map(path -> restart(instance, path))
-            .toList(),
+        Machine.restarts(instance, RESTARTING),
         instance.latest("ami").text().orElse(""),
         Machine.Boot.of(name, tags, userData));
   }
 
-  private static Cause restart(Resource instance, String path) {
-    return path.startsWith("user_data")
-        ? new Cause(Cause.Kind.OTHER, path + " changes", Setting.of(instance, path))
-        : Cause.change(Cause.Kind.OTHER, instance, path);
-  }
-
   private void attach(Optional<String> instance, Optional<String> nic) {
-    instance.ifPresent(
-        key ->
-            nic.map(interfaces::get)
-                .ifPresent(
-                    found ->
-                        attached.computeIfAbsent(key, absent -> new LinkedHashSet<>()).add(found)));
+    Optional<Resource> found = nic.map(interfaces::get);
+    if (instance.isPresent() && found.isPresent()) {
+      attached.computeIfAbsent(instance.get(), key -> new LinkedHashSet<>()).add(found.get());
+    }
   }
 
   private List<Nic> nics(Resource instance) {

@@ -1,8 +1,6 @@
 package dev.preflight.platform.kubeadm;
 
-import dev.preflight.model.Cause;
 import dev.preflight.model.Setting;
-import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
@@ -69,14 +67,7 @@ final class AzureMachines {
         before,
         after,
         vm.before().get("public_ip_addresses").texts(),
-        RESTARTING.stream()
-            .filter(path -> vm.action() == Action.UPDATE && vm.changes(path))
-            .map(
-                path ->
-                    path.equals(INTERFACES)
-                        ? new Cause(Cause.Kind.OTHER, path + " changes", Setting.of(vm, path))
-                        : Cause.change(Cause.Kind.OTHER, vm, path))
-            .toList(),
+        Machine.restarts(vm, RESTARTING),
         vm.latest("source_image_id").text().orElse(""),
         Machine.Boot.of(name, vm.latest("tags"), boot));
   }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 /** The load balancers, public addresses and DNS records that may stand in front of API servers. */
 public final class Fronts {
   private static final String LISTENER = "aws_lb_listener";
+  private static final String ASSOCIATION = "aws_eip_association";
 
   /** Each type, and the attributes that hold the hosts that it answers to. */
   private static final SortedMap<String, List<String>> HOSTS =
@@ -38,26 +39,43 @@ public final class Fronts {
 
   Fronts(Plan plan) {
     this.plan = plan;
-    HOSTS.forEach(
-        (type, paths) -> {
-          for (Resource front : plan.ofType(type)) {
-            for (String path : paths) {
-              front
-                  .before()
-                  .path(path)
-                  .text()
-                  .ifPresent(host -> before.put(Hostnames.of(host), front));
-              Value planned =
-                  front.action() == Action.UPDATE ? front.latest(path) : front.after().path(path);
-              planned.text().ifPresent(host -> after.put(Hostnames.of(host), front));
-            }
-          }
-        });
+    HOSTS.forEach((type, paths) -> plan.ofType(type).forEach(front -> add(front, paths)));
+  }
+
+  private void add(Resource front, List<String> paths) {
+    for (String path : paths) {
+      List<Value> present = valuesAt(front.before(), path);
+      List<Value> planned = valuesAt(front.after(), path);
+      file(present, front, before);
+      file(planned, front, after);
+      if (planned.contains(Value.UNKNOWN) && keepsItsHosts(front)) {
+        file(present, front, after);
+      }
+    }
+  }
+
+  /** An attribute, or one of each of a resource's blocks. */
+  private static List<Value> valuesAt(Value resource, String path) {
+    String[] steps = path.split("\\.", 2);
+    Value first = resource.get(steps[0]);
+    return first.items().isEmpty() || steps.length == 1
+        ? List.of(first)
+        : first.items().stream().map(block -> block.get(steps[1])).toList();
+  }
+
+  private static void file(List<Value> hosts, Resource front, Map<String, Resource> index) {
+    hosts.forEach(host -> host.text().ifPresent(text -> index.put(Hostnames.of(text), front)));
+  }
+
+  /** The cloud picks a new balancer's name, but a record that is made again has the same one. */
+  private static boolean keepsItsHosts(Resource front) {
+    return front.action() == Action.UPDATE
+        || (front.type().endsWith("_record")
+            && Stream.of("name", "zone_id", "zone_name").noneMatch(front::changes));
   }
 
   static List<String> types() {
-    return Stream.concat(HOSTS.keySet().stream(), Stream.of(LISTENER, "aws_eip_association"))
-        .toList();
+    return Stream.concat(HOSTS.keySet().stream(), Stream.of(LISTENER, ASSOCIATION)).toList();
   }
 
   Set<String> hosts() {
@@ -70,12 +88,18 @@ public final class Fronts {
 
   /** The resource whose change leaves nothing answering to this host. */
   public Optional<Resource> withdrawing(String host) {
-    return at(host)
-        .flatMap(
-            front ->
-                after.containsKey(host)
-                    ? lostListener(front).or(() -> behindAlias(front))
-                    : Optional.of(front));
+    List<String> targets = targets(host, Side.AFTER);
+    // A name with several targets outlives any one of them.
+    return silencing(host)
+        .or(() -> targets.size() == 1 ? silencing(Hostnames.of(targets.get(0))) : Optional.empty());
+  }
+
+  private Optional<Resource> silencing(String host) {
+    Resource front = before.get(host);
+    if (front == null || !after.containsKey(host)) {
+      return Optional.ofNullable(front);
+    }
+    return lostListener(front).or(() -> lostAssociation(front));
   }
 
   /** Where a DNS record points, or the instance that an elastic address is on; none if unknown. */
@@ -86,13 +110,16 @@ public final class Fronts {
     }
     Value value = side.of(front);
     List<String> associated =
-        side.all(plan, "aws_eip_association").stream()
+        plan.ofType(ASSOCIATION).stream()
             .map(side::of)
-            .filter(one -> one.get("allocation_id").equals(value.get("id")))
+            .filter(one -> associates(one, front))
             .flatMap(one -> one.get("instance_id").texts().stream())
             .toList();
     if (!associated.isEmpty()) {
       return associated;
+    }
+    if (!value.get("alias").isUnset()) {
+      return List.of(value.path("alias.name").text().orElse(Side.UNRESOLVED));
     }
     return value.get("records").hasUnknown()
         ? List.of()
@@ -113,16 +140,16 @@ public final class Fronts {
         .findFirst();
   }
 
-  private Optional<Resource> behindAlias(Resource record) {
-    return record
-        .after()
-        .path("alias.name")
-        .text()
-        .map(Hostnames::of)
-        .flatMap(this::at)
-        .flatMap(
-            balancer ->
-                balancer.action().destroys() ? Optional.of(balancer) : lostListener(balancer));
+  /** An elastic address's own attributes go on naming the instance after its association goes. */
+  private Optional<Resource> lostAssociation(Resource address) {
+    return address.changes("instance") || address.changes("network_interface")
+        ? Optional.empty()
+        : lost(ASSOCIATION, one -> associates(one, address));
+  }
+
+  private static boolean associates(Value association, Resource address) {
+    Optional<String> id = address.latest("id").text();
+    return id.isPresent() && association.get("allocation_id").text().equals(id);
   }
 
   /** A balancer's listener on the API server's usual ports that goes with no successor. */
@@ -137,9 +164,14 @@ public final class Fronts {
                     .integer()
                     .filter(port -> port == 6443 || port == 443)
                     .isPresent();
-    List<Resource> listeners = plan.ofType(LISTENER);
-    return listeners.stream().anyMatch(one -> servesApi.test(one.after()))
+    return lost(LISTENER, servesApi);
+  }
+
+  /** One that passes the test before the apply, if none does after it. */
+  private Optional<Resource> lost(String type, Predicate<Value> test) {
+    List<Resource> all = plan.ofType(type);
+    return all.stream().anyMatch(one -> test.test(one.after()))
         ? Optional.empty()
-        : listeners.stream().filter(one -> servesApi.test(one.before())).findFirst();
+        : all.stream().filter(one -> test.test(one.before())).findFirst();
   }
 }

@@ -5,9 +5,11 @@ import dev.preflight.live.Facts;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Node;
 import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,17 +25,14 @@ import java.util.stream.Stream;
  * @param suspects machines that may be nodes of a cluster whose state is missing
  */
 public record KubeadmPlan(
-    List<SelfManagedCluster> clusters,
-    List<Machine> machines,
-    List<Machine> suspects,
-    Fronts fronts) {
+    List<SelfManagedCluster> clusters, List<Machine> machines, List<Machine> suspects) {
   static final String KEY = "kubeadm";
 
   public static KubeadmPlan of(Plan plan, Facts facts) {
-    Fronts fronts = new Fronts(plan);
     if (!concerns(plan)) {
-      return new KubeadmPlan(List.of(), List.of(), List.of(), fronts);
+      return new KubeadmPlan(List.of(), List.of(), List.of());
     }
+    Fronts fronts = new Fronts(plan);
     List<Machine> machines =
         Stream.concat(AwsMachines.in(plan).stream(), AzureMachines.in(plan).stream()).toList();
     List<SelfManagedCluster> clusters = new ArrayList<>();
@@ -41,18 +40,30 @@ public record KubeadmPlan(
       String key = clusters.isEmpty() ? KEY : KEY + "-" + (clusters.size() + 1);
       match(key, state, machines, fronts).ifPresent(clusters::add);
     }
-    boolean managed =
-        !plan.ofType("aws_eks_cluster", "aws_eks_node_group", "azurerm_kubernetes_cluster")
-            .isEmpty();
-    List<Machine> suspects =
-        machines.stream()
-            .filter(
-                machine ->
-                    clusters.isEmpty()
-                        && (machine.boot() != Machine.Boot.UNTOLD
-                            || (!managed && !machine.isNew())))
-            .toList();
-    return new KubeadmPlan(clusters, machines, suspects, fronts);
+    return new KubeadmPlan(clusters, machines, suspects(plan, machines, clusters));
+  }
+
+  /**
+   * Once the plan's cluster is known, another machine is a suspect only if it looks like a node.
+   */
+  private static List<Machine> suspects(
+      Plan plan, List<Machine> machines, List<SelfManagedCluster> clusters) {
+    boolean clusterIsKnown =
+        !clusters.isEmpty()
+            || !plan.ofType(
+                    "aws_eks_cluster",
+                    "aws_eks_node_group",
+                    "azurerm_kubernetes_cluster",
+                    "azurerm_kubernetes_cluster_node_pool")
+                .isEmpty();
+    Set<Resource> placed = new HashSet<>();
+    clusters.forEach(cluster -> cluster.machines().forEach(it -> placed.add(it.resource())));
+    return machines.stream()
+        .filter(machine -> !placed.contains(machine.resource()))
+        .filter(
+            machine ->
+                machine.boot() != Machine.Boot.UNTOLD || (!clusterIsKnown && !machine.isNew()))
+        .toList();
   }
 
   /** The clusters that still have something to lose. */
@@ -112,7 +123,7 @@ public record KubeadmPlan(
                         && (machine.boot() != Machine.Boot.UNTOLD
                             || moulds(machine).anyMatch(moulds::contains)))
             .toList();
-    return Optional.of(new SelfManagedCluster(key, state, members, newcomers, etcd));
+    return Optional.of(new SelfManagedCluster(key, state, members, newcomers, etcd, fronts));
   }
 
   /** What a machine shares with its like: a block of code, or an image. */

@@ -13,8 +13,8 @@ import dev.preflight.model.Model;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
-import dev.preflight.plan.Resource;
 import dev.preflight.platform.Platform;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class KubeadmPlatform implements Platform {
     if (view.suspects().isEmpty()) {
       return Needs.NONE;
     }
-    List<String> hosts = new ArrayList<>(view.fronts().hosts());
+    List<String> hosts = new ArrayList<>(new Fronts(plan).hosts());
     for (Machine machine : view.suspects()) {
       hosts.addAll(machine.addresses());
       hosts.addAll(machine.aliases());
@@ -46,7 +46,9 @@ public final class KubeadmPlatform implements Platform {
     KubeadmPlan view = KubeadmPlan.of(plan, facts);
     List<Cluster> clusters = view.clusters().stream().map(KubeadmPlatform::cluster).toList();
     boolean wrongState =
-        !facts.clusters().isEmpty() && view.suspects().stream().anyMatch(Machine::isDisturbed);
+        clusters.isEmpty()
+            && !facts.clusters().isEmpty()
+            && view.suspects().stream().anyMatch(Machine::isDisturbed);
     return new Model(
         wrongState ? List.of(unmatched(view.whyUnmatched(facts))) : clusters, List.of(), List.of());
   }
@@ -66,11 +68,20 @@ public final class KubeadmPlatform implements Platform {
   }
 
   private static Cluster cluster(SelfManagedCluster cluster) {
-    Optional<Resource> destroyed =
-        cluster.members().stream()
-            .findFirst()
-            .filter(first -> cluster.isDestroyed())
-            .map(first -> first.machine().resource());
+    Optional<Address> destroyed =
+        cluster.isDestroyed()
+            ? Optional.of(cluster.members().get(0).machine().address())
+            : Optional.empty();
+    List<Cause> destruction =
+        destroyed.stream()
+            .map(
+                first ->
+                    new Cause(
+                        Cause.Kind.OTHER,
+                        "every one of its machines is deleted",
+                        Setting.block(first)))
+            .toList();
+
     Optional<KubeVersion> version =
         cluster
             .state()
@@ -89,22 +100,14 @@ public final class KubeadmPlatform implements Platform {
             .map(MachineGroups::added);
     return new Cluster(
         cluster.key(),
-        destroyed.map(Resource::address),
+        destroyed,
         cluster.endpoints().stream()
             .findFirst()
             .map(SelfManagedCluster.Endpoint::host)
             .orElse("self-managed"),
         "kubeadm",
         destroyed.isPresent() ? Action.DELETE : Action.UNPLANNED,
-        destroyed
-            .map(
-                first ->
-                    List.of(
-                        new Cause(
-                            Cause.Kind.OTHER,
-                            "every one of its machines is deleted",
-                            Setting.block(first.address()))))
-            .orElse(List.of()),
+        destruction,
         ControlPlane.steadyAt(version),
         Stream.concat(cluster.members().stream().map(MachineGroups::of), added).toList(),
         Fact.of(cluster.state()));

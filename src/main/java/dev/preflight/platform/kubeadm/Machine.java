@@ -2,6 +2,7 @@ package dev.preflight.platform.kubeadm;
 
 import dev.preflight.model.Cause;
 import dev.preflight.model.Setting;
+import dev.preflight.plan.Action;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  * @param aliases its public address and DNS names before the apply
  * @param restart the changes for which the provider stops and starts it
  * @param image empty when not known
- * @param boot what it runs at first boot, decoded; never quoted, as it holds join tokens
+ * @param boot whether it seems to be a node
  */
 public record Machine(
     Resource resource,
@@ -104,6 +105,22 @@ public record Machine(
 
   public boolean isDisturbed() {
     return isDestroyed() || !restart.isEmpty() || addresses().stream().anyMatch(this::loses);
+  }
+
+  /** The changes among these attributes that the provider makes by stopping and starting it. */
+  static List<Cause> restarts(Resource resource, List<String> paths) {
+    return paths.stream()
+        .filter(path -> resource.action() == Action.UPDATE && resource.changes(path))
+        .map(path -> discreet(Cause.change(Cause.Kind.OTHER, resource, path)))
+        .toList();
+  }
+
+  /** User data holds join tokens, and ids are long, so a cause names them without quoting them. */
+  static Cause discreet(Cause cause) {
+    String path = cause.setting().path();
+    return path.matches(".*(user|custom)_data.*|network_interface_ids")
+        ? new Cause(cause.kind(), path + " changes", cause.setting())
+        : cause;
   }
 
   static String decoded(Value base64) {

@@ -46,7 +46,7 @@ final class MachineGroups {
     } else if (machine.isDestroyed()) {
       operation =
           new Operation.Replace(
-              causes(resource),
+              Cause.ofDestruction(resource).stream().map(Machine::discreet).toList(),
               TERMINATED,
               successorJoins && resource.action() == Action.CREATE_THEN_DELETE);
     } else if (machine.restart().isEmpty()) {
@@ -89,17 +89,6 @@ final class MachineGroups {
         List.of(),
         Optional.empty(),
         List.of());
-  }
-
-  /** User data holds join tokens, so a cause names it without quoting it. */
-  private static List<Cause> causes(Resource resource) {
-    return Cause.ofDestruction(resource).stream()
-        .map(
-            cause ->
-                cause.setting().path().matches(".*(user|custom)_data.*")
-                    ? new Cause(cause.kind(), cause.setting().path() + " changes", cause.setting())
-                    : cause)
-        .toList();
   }
 
   private static NodeShape shape(Node node, int size) {

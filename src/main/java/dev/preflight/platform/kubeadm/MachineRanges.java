@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -24,14 +23,8 @@ public final class MachineRanges {
   public static List<NodeRange> of(Plan plan, Facts facts, KubeadmPlan view) {
     List<NodeRange> ranges = new ArrayList<>();
     for (SelfManagedCluster cluster : view.surviving()) {
-      List<Machine> machines =
-          new ArrayList<>(cluster.members().stream().map(Member::machine).toList());
-      machines.addAll(cluster.newcomers());
-      cluster
-          .etcd()
-          .known()
-          .ifPresent(
-              etcd -> etcd.voters().forEach(voter -> voter.machine().ifPresent(machines::add)));
+      List<Machine> machines = cluster.machines();
+
       List<NodeRange.Reserved> reserved = cluster.reserved();
       Fact<List<NodeRange.Reserved>> known =
           reserved.isEmpty()
@@ -40,7 +33,12 @@ public final class MachineRanges {
               : Fact.of(reserved);
       ranges.addAll(rangesOf(machines, prepared(plan, machines), known));
     }
-    ranges.addAll(rangesOf(view.suspects(), List.of(), Fact.unavailable(view.whyUnmatched(facts))));
+    Fact<List<NodeRange.Reserved>> unknown = Fact.unavailable(view.whyUnmatched(facts));
+    for (NodeRange range : rangesOf(view.suspects(), List.of(), unknown)) {
+      if (ranges.stream().noneMatch(judged -> judged.cidr().equals(range.cidr()))) {
+        ranges.add(range);
+      }
+    }
     return ranges;
   }
 
@@ -50,21 +48,16 @@ public final class MachineRanges {
     Map<String, Set<Address>> users = new HashMap<>();
     for (Machine machine : machines) {
       for (Nic nic : machine.gained()) {
-        nic.cidr()
-            .or(nic::address)
-            .or(
-                () ->
-                    changesSubnet(machine, nic) ? Optional.of(NodeRange.UNKNOWN) : Optional.empty())
-            .ifPresent(
-                cidr -> {
-                  settings.putIfAbsent(
-                      cidr, nic.subnet().map(Nic.Subnet::setting).orElse(nic.setting()));
-                  users
-                      .computeIfAbsent(cidr, key -> new LinkedHashSet<>())
-                      .addAll(List.of(machine.address(), nic.setting().address()));
-                });
+        if (nic.cidr().isPresent() || changesSubnet(machine, nic)) {
+          String cidr = nic.cidr().or(nic::address).orElse(NodeRange.UNKNOWN);
+          settings.putIfAbsent(cidr, nic.subnet().map(Nic.Subnet::setting).orElse(nic.setting()));
+          users
+              .computeIfAbsent(cidr, key -> new LinkedHashSet<>())
+              .addAll(List.of(machine.address(), nic.setting().address()));
+        }
       }
     }
+
     prepared.forEach(subnet -> settings.putIfAbsent(subnet.cidr(), subnet.setting()));
     // A range is new while no node is addressed in it: a second interface there does not count.
     machines.forEach(
@@ -88,7 +81,7 @@ public final class MachineRanges {
   private static boolean changesSubnet(Machine machine, Nic nic) {
     return !nic.setting().address().equals(machine.address())
         || machine.isNew()
-        || machine.resource().changes(nic.setting().path());
+        || machine.resource().changes(machine.isAws() ? "subnet_id" : nic.setting().path());
   }
 
   /** New subnets in the nodes' own network. */

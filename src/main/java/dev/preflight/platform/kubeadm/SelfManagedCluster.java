@@ -26,7 +26,8 @@ public record SelfManagedCluster(
     ClusterState state,
     List<Member> members,
     List<Machine> newcomers,
-    Fact<Etcd> etcd) {
+    Fact<Etcd> etcd,
+    Fronts fronts) {
 
   /** A server that clients are configured with, and where that is written. */
   public record Endpoint(String host, List<String> holders) {}
@@ -41,6 +42,16 @@ public record SelfManagedCluster(
 
   public Optional<Calico> calico() {
     return Calico.of(state);
+  }
+
+  /** Those of its nodes, of nodes to come and of its etcd members. One may be listed twice. */
+  List<Machine> machines() {
+    List<Machine> machines = new ArrayList<>(members.stream().map(Member::machine).toList());
+    machines.addAll(newcomers);
+    for (Etcd.Voter voter : etcd.known().map(Etcd::voters).orElse(List.of())) {
+      voter.machine().ifPresent(machines::add);
+    }
+    return machines;
   }
 
   public List<Member> controlPlane() {

@@ -9,6 +9,9 @@ public final class AksRules {
 
   public static List<Rule> all() {
     return List.of(
-        new AutoUpgradeUnscheduled(), new FederatedCredentialStranded(), new NodePoolRotated());
+        new AutoUpgradeUnscheduled(),
+        new FederatedCredentialStranded(),
+        new NodePoolRotated(),
+        new PatchDowngraded());
   }
 }

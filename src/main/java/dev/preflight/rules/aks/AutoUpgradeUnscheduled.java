@@ -17,6 +17,7 @@ import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The plan lets AKS upgrade a cluster by itself, at any hour. */
@@ -59,30 +60,25 @@ final class AutoUpgradeUnscheduled implements Rule {
       if (window.known().orElse(false)) {
         continue;
       }
+      boolean unscheduled =
+          widens(cluster, channel)
+              || (reach(cluster, channel) != Channel.Reach.NOTHING && hadWindow(cluster, channel));
+      Optional<String> unread = window.whyUnavailable();
       if (cluster.changes(channel.field) && cluster.after(channel.field).isUnknown()) {
-        outcomes.add(
-            new NotChecked(
-                id(),
-                settings.spelling(channel.field)
-                    + " of "
-                    + cluster.name()
-                    + " is known only after apply"));
-      } else if (widens(cluster, channel)
-          || (reach(cluster, channel) != Channel.Reach.NOTHING && hadWindow(cluster, channel))) {
-        window
-            .whyUnavailable()
-            .ifPresentOrElse(
-                why ->
-                    outcomes.add(
-                        new NotChecked(
-                            id(),
-                            "the maintenance windows of "
-                                + cluster.name()
-                                + " are not in this plan, and "
-                                + why)),
-                () -> open.add(channel));
+        String why =
+            "%s of %s is known only after apply"
+                .formatted(settings.spelling(channel.field), cluster.name());
+        outcomes.add(new NotChecked(id(), why));
+      } else if (unscheduled && unread.isPresent()) {
+        String why =
+            "the maintenance windows of %s are not in this plan, and %s"
+                .formatted(cluster.name(), unread.get());
+        outcomes.add(new NotChecked(id(), why));
+      } else if (unscheduled) {
+        open.add(channel);
       }
     }
+
     if (!open.isEmpty()) {
       outcomes.add(finding(cluster, settings, open));
     }
@@ -118,7 +114,7 @@ final class AutoUpgradeUnscheduled implements Rule {
     }
     return Finding.of(
             this,
-            cluster.survives() ? Severity.WARNING : Severity.NOTE,
+            Severity.WARNING,
             cluster.resource().map(Resource::address).orElse(setting.address()),
             "After this apply, cluster "
                 + Phrases.quoted(cluster.name())

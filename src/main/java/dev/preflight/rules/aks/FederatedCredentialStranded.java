@@ -17,7 +17,6 @@ import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A workload identity credential and its cluster's issuer part ways. */
 final class FederatedCredentialStranded implements Rule {
@@ -62,31 +61,22 @@ final class FederatedCredentialStranded implements Rule {
         trusting.stream()
             .filter(it -> it.after().issuer().text().equals(cluster.before(Field.ISSUER).text()))
             .toList();
-    return stuck.stream()
-        .findFirst()
-        .map(
-            first ->
-                Finding.of(
-                        this,
-                        Severity.NOTE,
-                        first.resource().address(),
-                        "The replacement of cluster %s gets its own issuer URL, and %s will still name the old one."
-                            .formatted(
-                                Phrases.quoted(cluster.name()),
-                                Phrases.count(stuck.size(), "federated credential")))
-                    .withEvidence(
-                        "Service accounts: "
-                            + Phrases.list(
-                                stuck.stream().map(FederatedCredentialStranded::account).toList()))
-                    .withRelated(
-                        Stream.concat(
-                                cluster.resource().stream(),
-                                stuck.stream().map(FederatedCredential::resource))
-                            .map(Resource::address)
-                            .toList())
-                    .withFix(
-                        "take issuer from the cluster's oidc_issuer_url, here and in any other state")
-                    .at(first.setting("issuer")));
+    if (stuck.isEmpty()) {
+      return Optional.empty();
+    }
+    String message =
+        "The replacement of cluster %s gets its own issuer URL, and %s will still name the old one."
+            .formatted(
+                Phrases.quoted(cluster.name()),
+                Phrases.count(stuck.size(), "federated credential"));
+    List<String> accounts = stuck.stream().map(FederatedCredentialStranded::account).toList();
+    return Optional.of(
+        Finding.of(this, Severity.NOTE, stuck.get(0).resource().address(), message)
+            .withEvidence("Service accounts: " + Phrases.list(accounts))
+            .withRelated(cluster.resource().map(Resource::address).stream().toList())
+            .withRelated(stuck.stream().map(it -> it.resource().address()).toList())
+            .withFix("take issuer from the cluster's oidc_issuer_url, here and in any other state")
+            .at(stuck.get(0).setting("issuer")));
   }
 
   private Finding abandoned(Scene scene, AksCluster cluster, FederatedCredential credential) {

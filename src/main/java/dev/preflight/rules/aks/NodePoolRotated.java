@@ -5,6 +5,7 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
+import dev.preflight.plan.Resource;
 import dev.preflight.platform.aks.Rotations;
 import dev.preflight.platform.aks.view.AksCluster;
 import dev.preflight.platform.aks.view.AksPool;
@@ -19,8 +20,6 @@ import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The plan says "update", and the provider rebuilds the pool through a temporary one. */
 final class NodePoolRotated implements Rule {
@@ -96,49 +95,40 @@ final class NodePoolRotated implements Rule {
     Subnets subnets = new Subnets(scene.plan());
     List<NotChecked> gaps = new ArrayList<>();
     for (AksCluster cluster : clusters) {
-      Stream.concat(cluster.settings().stream(), cluster.pools().stream().map(AksPool::settings))
-          .filter(Settings::existsBefore)
-          .flatMap(settings -> settings.opaque().stream())
-          .distinct()
-          .forEach(
-              it ->
-                  gaps.add(
-                      new NotChecked(
-                          id(),
-                          "the body of "
-                              + it.address()
-                              + " is known only after apply, and so is what it does to nodes")));
-      for (AksPool pool : cluster.pools()) {
-        undecided(pool, subnets)
-            .ifPresent(
-                why ->
-                    Stream.of(id(), "node-change-refused")
-                        .forEach(rule -> gaps.add(new NotChecked(rule, why))));
-        Settings settings = pool.settings();
-        if (settings.changes(Field.COUNT)
-            && settings.after(Field.COUNT).isUnknown()
-            && !settings.after(Field.AUTOSCALING).isTrue()) {
-          gaps.add(
-              new NotChecked(
-                  "nodes-destroyed",
-                  "the size of pool "
-                      + Phrases.quoted(pool.name())
-                      + " is known only after apply"));
-        }
+      for (Resource patch : cluster.opaque()) {
+        gaps.add(
+            new NotChecked(
+                id(),
+                "the body of "
+                    + patch.address()
+                    + " is known only after apply, and so is what it does to nodes"));
       }
+      cluster.pools().forEach(pool -> gaps.addAll(undecided(pool, subnets)));
     }
     return gaps;
   }
 
-  private Optional<String> undecided(AksPool pool, Subnets subnets) {
+  private List<NotChecked> undecided(AksPool pool, Subnets subnets) {
+    Settings settings = pool.settings();
+    String name = Phrases.quoted(pool.name());
+    List<NotChecked> gaps = new ArrayList<>();
     List<Rotations.Trigger> triggers = Rotations.of(pool, subnets);
-    if (triggers.isEmpty()
-        || triggers.stream().anyMatch(Rotations.Trigger::certain)
-        || !pool.settings().after(Field.TEMPORARY_NAME).isUnset()) {
-      return Optional.empty();
+    if (!triggers.isEmpty()
+        && triggers.stream().noneMatch(Rotations.Trigger::certain)
+        && settings.after(Field.TEMPORARY_NAME).isUnset()) {
+      String why =
+          "pool %s has %s; if that is a change, the apply fails for want of temporary_name_for_rotation"
+              .formatted(name, triggers.get(0).cause().text());
+      gaps.add(new NotChecked(id(), why));
+      gaps.add(new NotChecked("node-change-refused", why));
     }
-    return Optional.of(
-        "pool %s has %s; if that is a change, the apply fails for want of temporary_name_for_rotation"
-            .formatted(Phrases.quoted(pool.name()), triggers.get(0).cause().text()));
+    if (settings.changes(Field.COUNT)
+        && settings.after(Field.COUNT).isUnknown()
+        && !settings.after(Field.AUTOSCALING).isTrue()) {
+      gaps.add(
+          new NotChecked(
+              "nodes-destroyed", "the size of pool " + name + " is known only after apply"));
+    }
+    return gaps;
   }
 }

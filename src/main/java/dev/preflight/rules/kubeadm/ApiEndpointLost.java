@@ -42,14 +42,14 @@ final class ApiEndpointLost extends MachineRule {
     }
     List<Outcome> outcomes = new ArrayList<>();
     for (Endpoint endpoint : endpoints) {
-      Fronts fronts = plan.fronts();
+      Fronts fronts = cluster.fronts();
       Optional<Finding> finding =
           fronts
               .withdrawing(endpoint.host())
               .map(front -> withdrawn(endpoint, front))
-              .or(() -> serversLost(endpoint, cluster, fronts));
+              .or(() -> serversLost(endpoint, cluster));
       finding.ifPresent(outcomes::add);
-      if (finding.isEmpty() && serversChange && isOpaque(endpoint.host(), cluster, fronts)) {
+      if (finding.isEmpty() && serversChange && isOpaque(endpoint.host(), cluster)) {
         outcomes.add(
             new NotChecked(
                 id(),
@@ -71,11 +71,11 @@ final class ApiEndpointLost extends MachineRule {
         "stops answering when " + front.address() + " is " + verb);
   }
 
-  private Optional<Finding> serversLost(
-      Endpoint endpoint, SelfManagedCluster cluster, Fronts fronts) {
+  private Optional<Finding> serversLost(Endpoint endpoint, SelfManagedCluster cluster) {
+    Fronts fronts = cluster.fronts();
     String host = endpoint.host();
     List<String> targets = fronts.targets(host, Side.AFTER);
-    List<Member> named = behind(host, cluster, fronts);
+    List<Member> named = behind(host, cluster);
     boolean allInPlan =
         cluster.nodes().stream().filter(Member::isControlPlane).count()
             == cluster.controlPlane().size();
@@ -107,7 +107,8 @@ final class ApiEndpointLost extends MachineRule {
   }
 
   /** The control-plane machines that the host is known to lead to. */
-  private static List<Member> behind(String host, SelfManagedCluster cluster, Fronts fronts) {
+  private static List<Member> behind(String host, SelfManagedCluster cluster) {
+    Fronts fronts = cluster.fronts();
     List<String> after = fronts.targets(host, Side.AFTER);
     List<String> targets =
         after.isEmpty()
@@ -136,9 +137,10 @@ final class ApiEndpointLost extends MachineRule {
     return member.machine().isDestroyed() || member.isReaddressed();
   }
 
-  private static boolean isOpaque(String host, SelfManagedCluster cluster, Fronts fronts) {
+  private static boolean isOpaque(String host, SelfManagedCluster cluster) {
+    Fronts fronts = cluster.fronts();
     return fronts.at(host).isEmpty()
-        && behind(host, cluster, fronts).isEmpty()
+        && behind(host, cluster).isEmpty()
         && cluster.nodes().stream().noneMatch(node -> node.internalIps().contains(host));
   }
 

@@ -11,6 +11,7 @@ import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A rule about a self-managed cluster's machines, which needs the cluster's state. */
@@ -26,10 +27,12 @@ abstract class MachineRule implements Rule {
   @Override
   public final List<Outcome> check(Scene scene) {
     KubeadmPlan plan = KubeadmRules.machines(scene);
+    List<Outcome> outcomes = new ArrayList<>();
+    plan.surviving().forEach(cluster -> outcomes.addAll(check(cluster, plan)));
     if (plan.suspects().stream().anyMatch(this::concerns)) {
-      return List.of(new NotChecked(id(), plan.whyUnmatched(scene.facts())));
+      outcomes.add(new NotChecked(id(), plan.whyUnmatched(scene.facts())));
     }
-    return plan.surviving().stream().flatMap(cluster -> check(cluster, plan).stream()).toList();
+    return outcomes;
   }
 
   /** The line that makes a machine go, restart or give up an address. */

@@ -30,15 +30,10 @@ record Move(Cluster cluster, KubeVersion from, KubeVersion to, Setting setting) 
     return scene.model().survivingClusters().stream().flatMap(cluster -> of(cluster).stream());
   }
 
-  /** The plan updates the cluster, and does not tell to which version. */
+  /** The plan may change a cluster's version, and does not tell from which or to which. */
   static Stream<NotChecked> unknownIn(Scene scene, Rule rule) {
     return scene.model().survivingClusters().stream()
-        .filter(
-            cluster -> cluster.action().changes() && cluster.controlPlane().setting().isPresent())
-        .filter(
-            cluster ->
-                cluster.controlPlane().before().isEmpty()
-                    || cluster.controlPlane().after().isEmpty())
+        .filter(Move::isUnknown)
         .map(
             cluster ->
                 new NotChecked(
@@ -46,6 +41,21 @@ record Move(Cluster cluster, KubeVersion from, KubeVersion to, Setting setting) 
                     "the plan does not give the version of "
                         + cluster.name()
                         + "; set it to a value that is known at plan time"));
+  }
+
+  /** Another resource may set the version, so an unchanged cluster can lose a known one too. */
+  private static boolean isUnknown(Cluster cluster) {
+    ControlPlane plane = cluster.controlPlane();
+    return plane.setting().isPresent()
+        && (plane.before().isPresent() ? plane.after().isEmpty() : cluster.action().changes());
+  }
+
+  boolean goesDown() {
+    return from.isAbove(to);
+  }
+
+  boolean mayRollBack() {
+    return from.minorsAbove(to) == 1 && !cluster.controlPlane().rollbackConditions().isEmpty();
   }
 
   Finding finding(Rule rule, Severity severity, String message) {

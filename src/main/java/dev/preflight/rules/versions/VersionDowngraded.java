@@ -18,15 +18,14 @@ final class VersionDowngraded implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    Stream<Finding> downgrades =
-        Move.in(scene).filter(move -> move.from().isAbove(move.to())).map(this::finding);
+    Stream<Finding> downgrades = Move.in(scene).filter(Move::goesDown).map(this::finding);
     return Stream.<Outcome>concat(downgrades, Move.unknownIn(scene, this)).toList();
   }
 
   private Finding finding(Move move) {
     Cluster cluster = move.cluster();
     List<String> conditions = cluster.controlPlane().rollbackConditions();
-    boolean mayRollBack = !conditions.isEmpty() && move.from().minorsAbove(move.to()) == 1;
+    boolean mayRollBack = move.mayRollBack();
     String message =
         Phrases.quoted(cluster.name())
             + " goes down from "

@@ -10,7 +10,6 @@ import dev.preflight.model.NodeShape;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Pin;
 import dev.preflight.model.Setting;
-import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
@@ -34,11 +33,15 @@ final class VersionSkew implements Rule {
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>();
     for (Cluster cluster : scene.model().clusters()) {
-      if (!cluster.action().destroys()) {
+      Optional<Move> move = Move.of(cluster);
+      // The cure for a refused downgrade is to stay, so no node ever meets that version.
+      boolean refused = move.filter(it -> it.goesDown() && !it.mayRollBack()).isPresent();
+      if (!cluster.action().destroys() && !refused) {
         cluster.groups().forEach(group -> ofGroup(cluster, group).ifPresent(outcomes::add));
-        Move.of(cluster).flatMap(this::ofOtherNodes).ifPresent(outcomes::add);
+        move.flatMap(this::ofOtherNodes).ifPresent(outcomes::add);
       }
     }
+
     return outcomes;
   }
 
@@ -73,56 +76,34 @@ final class VersionSkew implements Rule {
   }
 
   private Optional<Finding> ofRelease(NodeGroup group) {
+    Optional<NodeShape.Image> chosen = group.after().flatMap(NodeShape::image);
+    Optional<KubeVersion> builtFor = chosen.flatMap(NodeShape.Image::version);
     Optional<KubeVersion> own = group.versionAfter();
-    return group
-        .after()
-        .flatMap(NodeShape::image)
-        .filter(
-            image ->
-                group.isTouched()
-                    && own.isPresent()
-                    && image.version().isPresent()
-                    && !image.version().equals(own))
-        .map(
-            image ->
-                blocker(
-                        group,
-                        "is on "
-                            + own.get()
-                            + ", but "
-                            + image.setting().path()
-                            + " "
-                            + image.id()
-                            + " is for "
-                            + image.version().get())
-                    .withFix(
-                        "choose a release for "
-                            + own.get()
-                            + ", or move the group's version with it")
-                    .at(image.setting()));
+    if (!group.isTouched() || own.isEmpty() || builtFor.isEmpty() || builtFor.equals(own)) {
+      return Optional.empty();
+    }
+    NodeShape.Image image = chosen.orElseThrow();
+    String predicate =
+        "is on %s, but %s %s is for %s"
+            .formatted(own.get(), image.setting().path(), image.id(), builtFor.get());
+    return Optional.of(
+        blocker(group, predicate)
+            .withFix("choose a release for " + own.get() + ", or move the group's version with it")
+            .at(image.setting()));
   }
 
   private Optional<Finding> ahead(Cluster cluster, NodeGroup group, KubeVersion plane) {
-    return group
-        .versionAfter()
-        .filter(version -> version.isAbove(plane))
-        .map(
-            version ->
-                blocker(
-                        group,
-                        "would run "
-                            + version
-                            + ", which is newer than the control plane's "
-                            + plane)
-                    .withRelated(causes(cluster))
-                    .withFix(
-                        cluster.controlPlane().minorsGained() < 0
-                            ? "take the group back to " + plane + " in an earlier apply"
-                            : "raise the control plane to "
-                                + version
-                                + " first, or keep the group on "
-                                + plane)
-                    .at(lineOf(group)));
+    KubeVersion version = group.versionAfter().orElse(plane);
+    if (!version.isAbove(plane)) {
+      return Optional.empty();
+    }
+    String predicate =
+        "would run %s, which is newer than the control plane's %s".formatted(version, plane);
+    String fix =
+        cluster.controlPlane().minorsGained() < 0
+            ? "take the group back to " + plane + " in an earlier apply"
+            : "raise the control plane to " + version + " first, or keep the group on " + plane;
+    return Optional.of(skewed(cluster, group, predicate).withFix(fix));
   }
 
   /** The control plane moves first, so a group that rolls in the same apply catches up too late. */
@@ -131,26 +112,16 @@ final class VersionSkew implements Rule {
         cluster.controlPlane().rises() && group.after().isPresent()
             ? group.versionBefore()
             : Optional.empty();
+    int lag = plane.allowedNodeLag();
+    String predicate =
+        "would run %s under a %s control plane, and nodes may trail it by only %s minors";
+    String fix = "raise the group to at least " + plane.plus(-lag) + " in an earlier apply";
     return Stream.concat(during.stream(), group.versionAfter().stream())
-        .filter(version -> plane.minorsAbove(version) > plane.allowedNodeLag())
+        .filter(version -> plane.minorsAbove(version) > lag)
         .findFirst()
         .map(
             version ->
-                blocker(
-                        group,
-                        "would run "
-                            + version
-                            + " under a "
-                            + plane
-                            + " control plane, and nodes may trail it by only "
-                            + plane.allowedNodeLag()
-                            + " minors")
-                    .withRelated(causes(cluster))
-                    .withFix(
-                        "raise the group to at least "
-                            + plane.plus(-plane.allowedNodeLag())
-                            + " in an earlier apply")
-                    .at(lineOf(group)));
+                skewed(cluster, group, predicate.formatted(version, plane, lag)).withFix(fix));
   }
 
   /**
@@ -182,19 +153,11 @@ final class VersionSkew implements Rule {
       return Optional.empty();
     }
     KubeVersion oldest = move.to().plus(-move.to().allowedNodeLag());
+    String message =
+        "A %s control plane takes kubelets from %s to %s, which leaves out %s that this plan does not manage."
+            .formatted(move.to(), oldest, move.to(), Phrases.count(outOfRange.size(), "node"));
     return Optional.of(
-        move.finding(
-                this,
-                Severity.BLOCKER,
-                "A "
-                    + move.to()
-                    + " control plane takes kubelets from "
-                    + oldest
-                    + " to "
-                    + move.to()
-                    + ", which leaves out "
-                    + Phrases.count(outOfRange.size(), "node")
-                    + " that this plan does not manage.")
+        move.finding(this, Severity.BLOCKER, message)
             .withEvidence(Phrases.list(outOfRange))
             .withFix("replace those nodes first; for serverless nodes, restart their pods"));
   }
@@ -212,11 +175,9 @@ final class VersionSkew implements Rule {
         .withRelated(group.related());
   }
 
-  private static List<Address> causes(Cluster cluster) {
-    return Move.of(cluster).map(move -> move.setting().address()).stream().toList();
-  }
-
-  private static Setting lineOf(NodeGroup group) {
-    return group.pin().map(Pin::setting).orElse(Setting.block(group.address()));
+  private Finding skewed(Cluster cluster, NodeGroup group, String predicate) {
+    return blocker(group, predicate)
+        .withRelated(Move.of(cluster).map(move -> move.setting().address()).stream().toList())
+        .at(group.pin().map(Pin::setting).orElse(Setting.block(group.address())));
   }
 }

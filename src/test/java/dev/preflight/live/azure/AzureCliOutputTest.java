@@ -24,7 +24,7 @@ class AzureCliOutputTest {
   void readsFreeAddresses(String json) {
     AzureFacts facts = read(json).orElseThrow();
 
-    assertThat(facts.subnet(SUBNET).known().map(SubnetUsage::free)).contains(34L);
+    assertThat(facts.subnet(SUBNET).known().map(it -> it.limit() - it.used())).contains(34L);
     assertThat(facts.subnet(NETWORK + "2/subnets/a").whyUnavailable()).isPresent();
   }
 

@@ -173,4 +173,15 @@ class AzapiTest {
     assertThat(checked.findings()).isEmpty();
     assertThat(checked.notChecked().toString()).contains("the body of " + OWN_POOL);
   }
+
+  @Test
+  void aPatchToAnUnknownVersionIsNotChecked() {
+    Case variant = upgradedTo("1.36");
+    variant
+        .change(PATCH)
+        .withObject("/after_unknown/body/properties")
+        .put("kubernetesVersion", true);
+
+    assertThat(variant.check().unchecked()).contains("version-skipped", "version-downgraded");
+  }
 }

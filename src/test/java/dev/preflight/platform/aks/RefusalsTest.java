@@ -14,6 +14,8 @@ import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RefusalsTest {
   private static String refusal(Case variant) {
@@ -96,5 +98,19 @@ class RefusalsTest {
   void aSurgeCannotTakeAPoolPastAThousandNodes() {
     assertThat(refusal(rolling(steady()).standing(POOL, "/node_count", "900")))
         .contains("surge of 297");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2, 1", "4, 5, 1", "1, 3, 0"})
+  void aNewClustersThreeNodesMustBeWithinItsBounds(String min, String max, int refusals) {
+    Case variant =
+        steady()
+            .actions(CLUSTER, "create")
+            .before(CLUSTER, "", "null")
+            .after(CLUSTER, DEFAULT_POOL + "auto_scaling_enabled", "true")
+            .after(CLUSTER, DEFAULT_POOL + "min_count", min)
+            .after(CLUSTER, DEFAULT_POOL + "max_count", max);
+
+    assertThat(variant.check().of("node-change-refused")).hasSize(refusals);
   }
 }

@@ -88,4 +88,40 @@ class VersionsTest {
     assertThat(variant.check().alarms())
         .containsExactlyInAnyOrder("version-skew", "subnet-ips-exhausted");
   }
+
+  @Test
+  void aRefusedDowngradeIsNotAlsoSkew() {
+    Case variant = upgrade("1.36", "1.35").standing(POOL, "/orchestrator_version", "\"1.36\"");
+
+    assertThat(variant.check().alarms()).containsExactly("version-downgraded");
+  }
+
+  /** The cluster runs 1.35.2. */
+  @ParameterizedTest
+  @CsvSource({"1.35.1, 1", "1.35.2, 0", "1.35.10, 0"})
+  void aPatchPinCanBePassedToo(String pin, int findings) {
+    assertThat(upgrade("1.35", pin).check().of("version-downgraded")).hasSize(findings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.35, 1.34, 1", "1.35.2, 1.35.1, 1", "1.35.2, 1.35, 0", "1.35.2, 1.35.10, 0"})
+  void aPoolCannotGoBack(String from, String to, int refusals) {
+    Case variant =
+        steady()
+            .before(POOL, "/orchestrator_version", '"' + from + '"')
+            .after(POOL, "/orchestrator_version", '"' + to + '"');
+
+    assertThat(variant.check().of("node-change-refused")).hasSize(refusals);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.34", "1.35.1"})
+  void poolsThatGoBackWithTheirControlPlaneAreOneFinding(String pin) {
+    Case variant =
+        upgrade("1.35", pin)
+            .before(POOL, "/orchestrator_version", "\"1.35.2\"")
+            .after(POOL, "/orchestrator_version", '"' + pin + '"');
+
+    assertThat(variant.check().alarms()).containsExactly("version-downgraded");
+  }
 }

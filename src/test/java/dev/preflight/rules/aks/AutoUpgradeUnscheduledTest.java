@@ -91,4 +91,13 @@ class AutoUpgradeUnscheduledTest {
           .contains("aksManagedAutoUpgradeSchedule");
     }
   }
+
+  @Test
+  void aNewClusterNeedsAWindowOnlyForAChannelThatItChooses() {
+    Case variant = steady().actions(CLUSTER, "create").before(CLUSTER, "", "null");
+
+    assertThat(variant.check().of(RULE)).isEmpty();
+    assertThat(variant.after(CLUSTER, CHANNEL, "\"stable\"").check().alarms())
+        .containsExactly(RULE);
+  }
 }

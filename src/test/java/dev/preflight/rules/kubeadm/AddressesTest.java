@@ -148,4 +148,17 @@ class AddressesTest {
     assertThat(rangeAlarms(adding.apply("11.0.0.0/22"))).containsExactly(PUBLIC);
     assertThat(rangeAlarms(adding.apply("10.40.16.0/22"))).isEmpty();
   }
+
+  @Test
+  void anotherAddressInTheSameSubnetIsNoNewRangeThoughThePlanLacksTheSubnet() {
+    Case variant =
+        Edits.replace(Kubeadm.quiet(), node(4))
+            .standing(node(4), "/subnet_id", "\"subnet-elsewhere\"")
+            .before(node(4), "/private_ip", "\"172.0.0.13\"")
+            .after(node(4), "/private_ip", "\"172.0.0.23\"");
+
+    assertThat(rangeAlarms(variant)).isEmpty();
+    assertThat(rangeAlarms(variant.after(node(4), "/subnet_id", "\"subnet-other\"")))
+        .containsExactly(PUBLIC);
+  }
 }

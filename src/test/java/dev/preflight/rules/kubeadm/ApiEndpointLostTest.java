@@ -91,4 +91,67 @@ class ApiEndpointLostTest {
     assertThat(blamed(Kubeadm.onAzure(1))).isEqualTo("azurerm_linux_virtual_machine.node[1]");
     assertThat(Kubeadm.onAzure(2).check(RULE)).isEqualTo(SILENT);
   }
+
+  @Test
+  void anElasticAddressNeedsItsAssociation() {
+    String association = "aws_eip_association.api";
+    Case variant = endpoint(Kubeadm.quiet(), "203.0.113.7");
+    String instance = Edits.id(variant, node(1));
+    Edits.standing(
+        variant,
+        "aws_eip.api",
+        json("{'id':'eipalloc-1','public_ip':'203.0.113.7','instance':'%s'}", instance));
+    Edits.standing(
+        variant, association, json("{'allocation_id':'eipalloc-1','instance_id':'%s'}", instance));
+
+    assertThat(Edits.replace(variant, association).check(RULE)).isEqualTo(SILENT);
+    assertThat(blamed(Edits.delete(variant, association))).isEqualTo(association);
+  }
+
+  @Test
+  void aRecordThatIsMadeAgainKeepsItsName() {
+    String record = "aws_route53_record.api";
+    Case variant = endpoint(Kubeadm.quiet(), "api.example");
+    Edits.standing(
+        variant, record, json("{'name':'api','fqdn':'api.example','records':['192.168.0.10']}"));
+
+    assertThat(Edits.replace(variant, record, "fqdn").check(RULE)).isEqualTo(SILENT);
+    assertThat(blamed(variant.after(record, "/name", "\"k8s\""))).isEqualTo(record);
+  }
+
+  @Test
+  void aRecordThatMovesToABalancerNoLongerNeedsItsOldServer() {
+    String record = "aws_route53_record.api";
+    Case variant = endpoint(Kubeadm.secondMoved(), "api.example");
+    Edits.standing(variant, record, json("{'fqdn':'api.example','records':['192.168.0.11']}"))
+        .after(record, "/records", "null")
+        .after(record, "/alias", json("[{'name':'api-1.elb.example'}]"));
+
+    assertThat(variant.check(RULE).findings()).isEmpty();
+  }
+
+  @Test
+  void aCanonicalNameLeadsToItsBalancer() {
+    Case variant =
+        Kubeadm.config(behindBalancer(Kubeadm.quiet()), "api-1.elb.example", "api.example");
+    Edits.standing(
+        variant,
+        "aws_route53_record.api",
+        json("{'fqdn':'api.example','records':['api-1.elb.example']}"));
+
+    assertThat(blamed(Edits.delete(variant, "aws_lb_listener.api")))
+        .isEqualTo("aws_lb_listener.api");
+  }
+
+  @Test
+  void aBalancerMayHaveSeveralFrontEnds() {
+    Case variant = endpoint(Kubeadm.onAzure(0), "192.168.0.100");
+    Edits.standing(
+        variant,
+        "azurerm_lb.api",
+        json(
+            "{'frontend_ip_configuration':[{'private_ip_address':'192.168.0.99'},{'private_ip_address':'192.168.0.100'}]}"));
+
+    assertThat(blamed(Edits.delete(variant, "azurerm_lb.api"))).isEqualTo("azurerm_lb.api");
+  }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.plan.Address;
 import dev.preflight.platform.Platforms;
+import dev.preflight.platform.aks.AksCases;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
@@ -169,5 +170,30 @@ class EtcdTest {
     assertThat(variant.check().findings())
         .isNotEmpty()
         .noneMatch(finding -> Checked.text(finding).contains("abcdef"));
+  }
+
+  @Test
+  void oneClustersStateDoesNotVouchForAnothersMachines() {
+    String other =
+        Edits.json("{'id':'i-9','private_ip':'10.9.0.9','tags':{'Name':'staging-control-plane'}}");
+    Checked checked =
+        Kubeadm.secondMoved().add("aws_instance.staging", other, "null", "delete").check();
+
+    assertThat(checked.unchecked()).contains(QUORUM);
+    assertThat(checked.alarms()).contains(MEMBER).doesNotContain("state-mismatch");
+    assertThat(Kubeadm.secondMoved().check().unchecked()).doesNotContain(QUORUM);
+  }
+
+  @Test
+  void aJumpHostBesideAksPoolsIsNoNode() {
+    Case variant =
+        AksCases.without(AksCases.steady(), AksCases.CLUSTER)
+            .add(
+                "azurerm_linux_virtual_machine.jump",
+                Edits.json("{'id':'/vms/jump'}"),
+                "null",
+                "delete");
+
+    assertThat(variant.check().unchecked()).isEmpty();
   }
 }

@@ -50,8 +50,36 @@ public record AksCluster(
     return settings.filter(it -> it.changes(field)).isPresent();
   }
 
+  /** What the control plane ran when Terraform last looked, with its patch where that is known. */
+  public Value runningVersion() {
+    Value running = before(Field.RUNNING_VERSION);
+    return running.isUnset() ? before(Field.CLUSTER_VERSION) : running;
+  }
+
+  /** Whether the control plane is asked for an older minor or patch than it runs. */
+  public boolean isDowngraded() {
+    return changes(Field.CLUSTER_VERSION)
+        && Release.goesBack(runningVersion(), after(Field.CLUSTER_VERSION));
+  }
+
   public Optional<String> location() {
     return settings.flatMap(it -> it.main().resource().latest("location").text());
+  }
+
+  /** Its own and its pools'. */
+  Stream<Settings> allSettings() {
+    return Stream.concat(settings.stream(), pools.stream().map(AksPool::settings));
+  }
+
+  /**
+   * The resources that change it or its pools through an azapi body that is known only at apply.
+   */
+  public List<Resource> opaque() {
+    return allSettings()
+        .filter(Settings::existsBefore)
+        .flatMap(it -> it.opaque().stream())
+        .distinct()
+        .toList();
   }
 
   /** Asks for its Kubernetes state. */

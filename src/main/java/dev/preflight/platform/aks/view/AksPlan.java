@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /** Joins a plan's AKS resources into clusters: by id, and by reference while an id is unknown. */
 public final class AksPlan {
@@ -41,8 +40,8 @@ public final class AksPlan {
   /** A data source alone is no reason to look at a cluster. */
   private static boolean isManaged(AksCluster cluster) {
     return !cluster.windows().isEmpty()
-        || Stream.concat(
-                cluster.settings().stream(), cluster.pools().stream().map(AksPool::settings))
+        || cluster
+            .allSettings()
             .flatMap(settings -> settings.layers().stream())
             .anyMatch(layer -> !layer.resource().data());
   }

@@ -35,19 +35,12 @@ public final class Azapi {
     Value planned = resource.existsAfter() ? resource.after() : resource.before();
     String provider =
         kind.equals("managedClusters") ? "/providers/Microsoft.ContainerService/" : "/";
-    return planned
-        .get("resource_id")
-        .text()
-        .or(
-            () ->
-                planned
-                    .get("parent_id")
-                    .text()
-                    .flatMap(
-                        parent ->
-                            planned
-                                .get("name")
-                                .text()
-                                .map(name -> parent + provider + kind + "/" + name)));
+    Optional<String> parent = planned.get("parent_id").text();
+    Optional<String> name = planned.get("name").text();
+    Optional<String> byName =
+        parent.isPresent() && name.isPresent()
+            ? Optional.of(parent.get() + provider + kind + "/" + name.get())
+            : Optional.empty();
+    return planned.get("resource_id").text().or(() -> byName);
   }
 }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** The subnets that a plan describes, and the way from a pool's attribute to one of them. */
 public final class Subnets {
@@ -63,20 +64,13 @@ public final class Subnets {
 
   /** A lookup that is put off until apply has an unknown id, and yet comes out the same. */
   private static boolean names(Resource resource, Subnet subnet) {
-    return Map.of(
-            "name",
-            "subnets",
-            "virtual_network_name",
-            "virtualNetworks",
-            "resource_group_name",
-            "resourceGroups")
-        .entrySet()
-        .stream()
-        .allMatch(
-            part ->
-                Values.is(
-                    resource.after().get(part.getKey()),
-                    ResourceIds.nameOf(subnet.id(), part.getValue()).orElse("")));
+    BiPredicate<String, String> matches =
+        (attribute, kind) ->
+            Values.is(
+                resource.after().get(attribute), ResourceIds.nameOf(subnet.id(), kind).orElse(""));
+    return matches.test("name", "subnets")
+        && matches.test("virtual_network_name", "virtualNetworks")
+        && matches.test("resource_group_name", "resourceGroups");
   }
 
   private static Optional<Resource> sole(List<Resource> resources) {

@@ -66,7 +66,8 @@ class ArmSessionTest {
     assertThat(facts.pool(CLUSTER, "platform").known().flatMap(AgentPool::count)).contains(4);
     assertThat(facts.upgrades(CLUSTER).known()).contains(List.of("1.35.4", "1.36.1"));
     assertThat(facts.maintenanceWindows(CLUSTER).known()).contains(List.of("default"));
-    assertThat(facts.quota(REGION, Quota.REGIONAL).known().map(Quota::free)).contains(72L);
+    assertThat(facts.quota(REGION, Quota.REGIONAL).known().map(it -> it.limit() - it.used()))
+        .contains(72L);
     assertThat(facts.vmSize(REGION, "standard_e4s_v5").known())
         .contains(new VmSize("Standard_E4s_v5", "standardESv5Family", 4, 32768));
     assertThat(facts.vmSize(REGION, "Standard_D4s_v5")).isEqualTo(Fact.absent());
