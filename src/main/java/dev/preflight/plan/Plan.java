@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A Terraform or OpenTofu plan: its changes, and the unchanged resources around them. */
 public final class Plan {
@@ -24,6 +25,7 @@ public final class Plan {
   private final Secrets secrets;
   private final Map<String, List<Resource>> byType = new HashMap<>();
   private final Map<String, Resource> byAddress = new HashMap<>();
+  private final Views views = new Views();
 
   Plan(Header header, List<Resource> resources, Value sections, Secrets secrets) {
     this.header = header;
@@ -56,6 +58,16 @@ public final class Plan {
       found.addAll(byType.getOrDefault(type, List.of()));
     }
     return found;
+  }
+
+  /** Whether apply makes, updates or destroys a resource of these types. */
+  public boolean changesAny(String... types) {
+    return ofType(types).stream().anyMatch(resource -> resource.action().changes());
+  }
+
+  /** Work on the plan that several parts share: done when first asked for, and once. */
+  public <T> T view(Class<T> type, Function<Plan, T> derive) {
+    return views.of(type, () -> derive.apply(this));
   }
 
   public Optional<Resource> at(Address address) {

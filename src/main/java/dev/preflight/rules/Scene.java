@@ -3,10 +3,9 @@ package dev.preflight.rules;
 import dev.preflight.live.Facts;
 import dev.preflight.model.Model;
 import dev.preflight.plan.Plan;
+import dev.preflight.plan.Views;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -15,7 +14,7 @@ public final class Scene {
   private final Plan plan;
   private final Facts facts;
   private final Model model;
-  private final Map<Class<?>, Object> views = new HashMap<>();
+  private final Views views = new Views();
 
   public Scene(Plan plan, Facts facts, Model model) {
     this.plan = plan;
@@ -42,11 +41,6 @@ public final class Scene {
 
   /** Work that several rules share, such as the rehearsal: done when first asked for, and once. */
   public <T> T view(Class<T> type, Function<Scene, T> derive) {
-    T view = type.cast(views.get(type));
-    if (view == null) {
-      view = derive.apply(this);
-      views.put(type, view);
-    }
-    return view;
+    return views.of(type, () -> derive.apply(this));
   }
 }

@@ -54,7 +54,7 @@ public final class EksPlan {
   }
 
   public static EksPlan of(Plan plan) {
-    return new EksPlan(plan);
+    return plan.view(EksPlan.class, EksPlan::new);
   }
 
   public List<EksCluster> clusters() {
