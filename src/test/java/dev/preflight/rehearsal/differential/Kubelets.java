@@ -7,7 +7,6 @@ import dev.preflight.rehearsal.lab.App;
 import dev.preflight.rehearsal.lab.Json;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -155,7 +154,7 @@ final class Kubelets {
                         .findFirst());
     busy = busy.or(() -> laggingNode(nodes));
     busy = busy.isPresent() ? busy : laggingBudget();
-    return busy.isPresent() || schedulerIsIdle() ? busy : Optional.of("the scheduler");
+    return busy.isPresent() ? busy : laggingScheduler(nodes);
   }
 
   private boolean lacksPods(App app) {
@@ -228,15 +227,19 @@ final class Kubelets {
             });
   }
 
-  private boolean schedulerIsIdle() throws IOException {
+  private Optional<String> laggingScheduler(List<Value> nodes) throws IOException {
     long pending = pods.stream().filter(pod -> pod.node().isEmpty()).count();
-    if (pending == 0) {
-      return true;
+    // With no node at all, no filter refuses a pod, so it is retried from back-off without end.
+    if (pending == 0 || nodes.isEmpty()) {
+      return Optional.empty();
     }
-    Map<String, Long> queues = new HashMap<>();
+    Map<String, Long> queues = new TreeMap<>();
     for (Matcher queue = QUEUE.matcher(api.cluster().metrics("kube-scheduler")); queue.find(); ) {
       queues.put(queue.group(1), Long.valueOf(queue.group(2)));
     }
-    return queues.getOrDefault("unschedulable", 0L) == pending;
+    return queues.getOrDefault("unschedulable", 0L) == pending
+        ? Optional.empty()
+        : Optional.of(
+            "the scheduler, with %s Pending pods and queues %s".formatted(pending, queues));
   }
 }
