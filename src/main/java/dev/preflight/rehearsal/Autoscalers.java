@@ -1,5 +1,6 @@
 package dev.preflight.rehearsal;
 
+import dev.preflight.live.kube.Container;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.rehearsal.scheduling.NodeRules;
@@ -18,59 +19,89 @@ import java.util.Set;
 
 /** Adds a node for a pod that fits nowhere, where the cluster has something that would. */
 final class Autoscalers {
-  private record Need(Workload workload, NodeRules rules) {}
+  /**
+   * A supply, and what stands behind it.
+   *
+   * @param standing it is there before the apply, and all through it
+   * @param operators the workloads of which one has to be up; none where the platform does the work
+   */
+  private record Source(Supply supply, boolean standing, Set<Workload> operators) {
+    boolean works() {
+      return operators.isEmpty() || operators.stream().anyMatch(one -> one.ready() > 0);
+    }
+  }
+
+  /** A request that failed is made again only when other supplies are at work. */
+  private record Need(Workload workload, NodeRules rules, List<Supply> working) {}
 
   private final Scheduler scheduler;
   private final Daemons daemons;
-  private final List<Supply> supplies = new ArrayList<>();
-  private final List<Workload> clusterAutoscalers;
+  private final Set<Workload> clusterAutoscalers;
+  private final List<Source> sources = new ArrayList<>();
   private final Set<Need> unmet = new HashSet<>();
-  private final Map<Host, Supply> added = new HashMap<>();
+  private final Map<Host, Source> added = new HashMap<>();
 
   Autoscalers(World world, NodeLabels labels, Scheduler scheduler, Daemons daemons) {
     this.scheduler = scheduler;
     this.daemons = daemons;
-    clusterAutoscalers = GroupSupply.autoscalersIn(world);
-    supplies.addAll(PoolSupply.allIn(world.listing(), labels));
+    clusterAutoscalers = running("cluster-autoscaler", world);
+    List<PoolSupply> pools = PoolSupply.allIn(world.listing(), labels);
+    Set<Workload> karpenters = pools.isEmpty() ? Set.of() : running("karpenter", world);
+    for (PoolSupply pool : pools) {
+      sources.add(new Source(pool, true, pool.isOfAutoMode() ? Set.of() : karpenters));
+    }
+  }
+
+  private static Set<Workload> running(String image, World world) {
+    Set<Workload> workloads = new HashSet<>();
+    for (Replica pod : world.pods()) {
+      for (Container container : pod.spec().containers()) {
+        if (container.image().contains(image) && !pod.finished()) {
+          workloads.add(pod.workload());
+        }
+      }
+    }
+    return workloads;
   }
 
   /** From now on the group exists in its planned shape, and may be grown. */
-  void offer(NodeGroup group, NewNodes newNodes) {
-    if (group.liveNodes().stream().anyMatch(node -> node.label(NodeLabels.NODE_POOL).isPresent())) {
-      return; // A NodePool is on offer already, with its own limits.
+  void offer(Cast.Member member) {
+    NodeGroup group = member.group();
+    // A NodePool is on offer already, with its own limits.
+    if (group.after().isEmpty()
+        || group.liveNodes().stream()
+            .anyMatch(node -> node.label(NodeLabels.NODE_POOL).isPresent())) {
+      return;
     }
-    group
-        .after()
-        .map(NodeShape::size)
-        .filter(size -> size.autoscaled() || !clusterAutoscalers.isEmpty())
-        .ifPresent(
-            size ->
-                supplies.add(
-                    new GroupSupply(
-                        group,
-                        size,
-                        newNodes,
-                        () ->
-                            size.autoscaled()
-                                || clusterAutoscalers.stream().anyMatch(one -> one.ready() > 0))));
-    unmet.clear();
+    NodeShape.Size size = group.after().get().size();
+    if (size.autoscaled() || !clusterAutoscalers.isEmpty()) {
+      sources.add(
+          new Source(
+              new GroupSupply(group, size, member.newNodes()),
+              member.existsThroughout(),
+              size.autoscaled() ? Set.of() : clusterAutoscalers));
+    }
   }
 
   boolean any() {
-    return !supplies.isEmpty();
+    return !sources.isEmpty();
   }
 
   /** Whether a node was added for the pod. */
   boolean addNodeFor(Replica pod) {
-    Need need = new Need(pod.workload(), scheduler.rulesOf(pod));
+    List<Source> working = sources.stream().filter(Source::works).toList();
+    Need need =
+        new Need(
+            pod.workload(), scheduler.rulesOf(pod), working.stream().map(Source::supply).toList());
     if (!unmet.add(need)) {
       return false;
     }
-    for (Supply supply : supplies) {
-      for (Host host : supply.offers(pod, need.rules(), "autoscaled/new-" + (added.size() + 1))) {
+    String name = "autoscaled/new-" + (added.size() + 1);
+    for (Source source : working) {
+      for (Host host : source.supply().offers(pod, need.rules(), name)) {
         if (scheduler.wouldFit(pod, daemons.afterOverhead(host))) {
-          supply.taken(host);
-          added.put(host, supply);
+          source.supply().taken(host);
+          added.put(host, source);
           daemons.join(host);
           return scheduler.find(pod).isPresent() && unmet.remove(need);
         }
@@ -79,8 +110,9 @@ final class Autoscalers {
     return false;
   }
 
-  /** Who added this node, if an autoscaler did. */
-  Optional<String> supplierOf(Host host) {
-    return Optional.ofNullable(added.get(host)).map(Supply::description);
+  /** What a pod on this node relies on, if an autoscaler added it. */
+  Optional<Harm.NeedsAutoscaler> relianceOf(Host host) {
+    return Optional.ofNullable(added.get(host))
+        .map(source -> new Harm.NeedsAutoscaler(source.supply().description(), source.standing()));
   }
 }

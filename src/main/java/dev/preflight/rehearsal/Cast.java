@@ -101,8 +101,7 @@ final class Cast {
     return members.stream()
         .filter(member -> member.group().operation() instanceof Operation.Disruptive)
         .flatMap(member -> member.group().liveNodes().stream())
-        .flatMap(node -> listing.index().podsOn(node.name()).stream())
-        .filter(pod -> !pod.mirror() && !pod.ownedByDaemonSet() && !pod.finished());
+        .flatMap(node -> listing.index().podsToMoveFrom(node.name()).stream());
   }
 
   /** Whether a group without live nodes to go by may register with more than the plan shows. */

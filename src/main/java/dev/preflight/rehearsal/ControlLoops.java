@@ -117,12 +117,8 @@ final class ControlLoops {
     world.bind(pod, berth.host());
     starting.add(pod);
     autoscalers
-        .supplierOf(berth.host())
-        .ifPresent(
-            supplier ->
-                blame.ifPresent(
-                    cause ->
-                        journal.note(cause, pod.workload(), new Harm.NeedsAutoscaler(supplier))));
+        .relianceOf(berth.host())
+        .ifPresent(harm -> blame.ifPresent(cause -> journal.note(cause, pod.workload(), harm)));
   }
 
   /** A workload that had pods on nodes and none ready is broken, and new pods fare no better. */

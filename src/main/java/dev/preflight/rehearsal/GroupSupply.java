@@ -1,6 +1,5 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.live.kube.Container;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
@@ -8,11 +7,8 @@ import dev.preflight.model.Phrases;
 import dev.preflight.rehearsal.scheduling.NodeRules;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
-import dev.preflight.rehearsal.world.Workload;
-import dev.preflight.rehearsal.world.World;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** A group that Cluster Autoscaler, or the platform's own autoscaler, may grow to its maximum. */
@@ -20,29 +16,13 @@ final class GroupSupply implements Supply {
   private final NodeGroup group;
   private final NodeShape.Size size;
   private final NewNodes newNodes;
-  private final BooleanSupplier running;
+
   private int added;
 
-  GroupSupply(NodeGroup group, NodeShape.Size size, NewNodes newNodes, BooleanSupplier running) {
+  GroupSupply(NodeGroup group, NodeShape.Size size, NewNodes newNodes) {
     this.group = group;
     this.size = size;
     this.newNodes = newNodes;
-    this.running = running;
-  }
-
-  /** Cluster Autoscaler adds nothing while it is down itself. */
-  static List<Workload> autoscalersIn(World world) {
-    return world.pods().stream()
-        .filter(
-            pod ->
-                pod.ready() && pod.spec().containers().stream().anyMatch(GroupSupply::isAutoscaler))
-        .map(Replica::workload)
-        .distinct()
-        .toList();
-  }
-
-  private static boolean isAutoscaler(Container container) {
-    return container.image().contains("cluster-autoscaler");
   }
 
   @Override
@@ -57,7 +37,7 @@ final class GroupSupply implements Supply {
         group.operation() instanceof Operation.Untouched
             || group.operation() instanceof Operation.Roll;
     int nodes = keepsCount ? Math.max(group.nodeCount(), size.desired()) : size.desired();
-    if (nodes + added >= size.max() || !running.getAsBoolean()) {
+    if (nodes + added >= size.max()) {
       return List.of();
     }
     return IntStream.range(0, Math.max(1, newNodes.zones().size()))

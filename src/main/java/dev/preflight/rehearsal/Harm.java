@@ -72,8 +72,12 @@ public sealed interface Harm {
       int pods, Unplaceable why, List<String> handLabels, boolean preempted, boolean unseenLabels)
       implements Harm {}
 
-  /** Its pods find room only on a node that an autoscaler has to add. */
-  record NeedsAutoscaler(String supplier) implements Harm {}
+  /**
+   * Its pods find room only on a node that an autoscaler has to add.
+   *
+   * @param standing the group or pool that grows is not one that this apply has yet to create
+   */
+  record NeedsAutoscaler(String supplier, boolean standing) implements Harm {}
 
   /** Its pods tolerate a cordon, so a replacement can land on the node that is being drained. */
   record IgnoresCordon(String node) implements Harm {}

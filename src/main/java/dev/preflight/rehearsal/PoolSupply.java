@@ -47,7 +47,7 @@ final class PoolSupply implements Supply {
   }
 
   /** A listing without NodePools still shows some: each is taken to offer what its nodes have. */
-  static List<Supply> allIn(Listing listing, NodeLabels labels) {
+  static List<PoolSupply> allIn(Listing listing, NodeLabels labels) {
     Map<String, NodePool> pools = new TreeMap<>();
     Fact<List<NodePool>> listed = listing.state().customResources().nodePools();
     listed.known().orElse(List.of()).forEach(pool -> pools.put(pool.name(), pool));
@@ -57,7 +57,7 @@ final class PoolSupply implements Supply {
             .ifPresent(name -> pools.computeIfAbsent(name, key -> shownBy(node, key)));
       }
     }
-    return pools.values().stream().<Supply>map(pool -> new PoolSupply(pool, labels)).toList();
+    return pools.values().stream().map(pool -> new PoolSupply(pool, labels)).toList();
   }
 
   private static NodePool shownBy(Node node, String name) {
@@ -79,6 +79,10 @@ final class PoolSupply implements Supply {
         new NodePool.NodeClassRef("", "", ""));
   }
 
+  boolean isOfAutoMode() {
+    return pool.nodeClassRef().group().equals("eks.amazonaws.com");
+  }
+
   @Override
   public String description() {
     return "NodePool %s can add nodes, if it has a large enough machine type"
@@ -96,7 +100,7 @@ final class PoolSupply implements Supply {
         .forEach(key -> valueFor(key, wanted).ifPresent(value -> own.put(key, value)));
     own.putAll(pool.labels());
     own.put(NodeLabels.NODE_POOL, pool.name());
-    if (pool.nodeClassRef().group().equals("eks.amazonaws.com")) {
+    if (isOfAutoMode()) {
       own.put("eks.amazonaws.com/compute-type", "auto");
     }
     Resources size = sizeFor(pod.spec().requests());
@@ -152,11 +156,17 @@ final class PoolSupply implements Supply {
   private Resources sizeFor(Resources asked) {
     Resources size = ROOMY.max(asked.plus(asked));
     Resources limit = pool.limits().orElse(Resources.NONE);
+    Map<String, Long> devices = new TreeMap<>(size.others());
+    devices.replaceAll(
+        (name, amount) ->
+            limit.others().containsKey(name)
+                ? Math.min(amount, limit.other(name) - inUse.other(name))
+                : amount);
     return new Resources(
         within(size.cpuMillis(), limit.cpuMillis(), inUse.cpuMillis()),
         within(size.memoryBytes(), limit.memoryBytes(), inUse.memoryBytes()),
         size.pods(),
-        size.others());
+        devices);
   }
 
   private static long within(long size, long limit, long used) {

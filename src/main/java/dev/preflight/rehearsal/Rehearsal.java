@@ -1,17 +1,15 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.live.kube.ClusterIndex;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Pace;
-import dev.preflight.rehearsal.scheduling.Unplaceable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +19,7 @@ import java.util.stream.Stream;
  * @param gap why it was not played, or not for every group, though nodes go
  * @param doubts what it had to assume about where pods fit, with how to do better
  * @param runs how many drain orders were tried
+ * @param index of the state that it was played on; empty if it was not played
  */
 public record Rehearsal(
     Cluster cluster,
@@ -28,7 +27,8 @@ public record Rehearsal(
     List<Impact<Harm>> impacts,
     Optional<String> gap,
     List<String> doubts,
-    int runs) {
+    int runs,
+    Optional<ClusterIndex> index) {
 
   private static final int MOST_RUNS = 24;
   private static final int FEWEST_RUNS = 2;
@@ -53,7 +53,7 @@ public record Rehearsal(
             .filter(group -> cluster.survives() && group.isTouched())
             .flatMap(group -> TimelineBuilder.withoutState(group).stream())
             .toList();
-    return new Rehearsal(cluster, timelines, List.of(), gap, List.of(), 0);
+    return new Rehearsal(cluster, timelines, List.of(), gap, List.of(), 0, Optional.empty());
   }
 
   public static boolean losesNodes(NodeGroup group) {
@@ -72,19 +72,9 @@ public record Rehearsal(
         .toList();
   }
 
-  /** The workloads that a group's operation can leave with nowhere to run; empty if not played. */
-  public Optional<List<WorkloadId>> homeless(NodeGroup group) {
-    return homeless(group, why -> true);
-  }
-
-  public Optional<List<WorkloadId>> homeless(NodeGroup group, Predicate<Unplaceable> because) {
-    return runs == 0 || Gaps.isUnseen(group)
-        ? Optional.empty()
-        : Optional.of(
-            impacts(group, Harm.Homeless.class).stream()
-                .filter(impact -> because.test(impact.harm().why()))
-                .map(Impact::workload)
-                .toList());
+  /** Whether it was played, with the group's own nodes. */
+  public boolean covers(NodeGroup group) {
+    return runs > 0 && !Gaps.isUnseen(group);
   }
 
   private static Rehearsal played(Cluster cluster, Cast cast) {
@@ -112,7 +102,8 @@ public record Rehearsal(
         consensus.impacts(),
         Gaps.inGroups(cluster, cast),
         doubts,
-        results.size());
+        results.size(),
+        Optional.of(cast.listing().index()));
   }
 
   private static int runsWanted(Cast cast, Run.Result first) {

@@ -61,8 +61,9 @@ final class Run {
       List<Script.Old> order = variant.order(member.oldNodes(), parts.size());
       List<Stage> stages = Script.of(member.group(), member.label(), order, variant.keepsSurge());
       parts.add(new Part(member, stages, new TimelineBuilder(member.group(), true)));
-      if (member.existsThroughout()) {
-        autoscalers.offer(member.group(), member.newNodes());
+      // A group that is added with no nodes has no stage.
+      if (member.existsThroughout() || stages.isEmpty()) {
+        autoscalers.offer(member);
       }
     }
     Aftermath aftermath = new Aftermath(cast, world, scheduler, loops, journal);
@@ -103,7 +104,7 @@ final class Run {
     List<Stage.Arrival> arrivals = part.stages().get(round).arrivals();
     arrivals.forEach(arrival -> daemons.join(member.newNodes().host(arrival)));
     if (!member.existsThroughout() && round == part.stages().size() - 1) {
-      autoscalers.offer(member.group(), member.newNodes());
+      autoscalers.offer(member);
     }
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 /** Something that adds a node when a pod fits nowhere. */
 interface Supply {
 
-  /** Who adds the node, and to what: {@code Cluster Autoscaler ("web", up to 6 nodes)}. */
+  /** Who adds the node, and to what, as a line of evidence. */
   String description();
 
   /** The nodes that it could add for this pod now, under the given name. */

@@ -38,6 +38,13 @@ public final class ClusterIndex {
     return Collections.unmodifiableList(podsByNode.getOrDefault(nodeName, List.of()));
   }
 
+  /** Those of its pods that have to find another node when it goes. */
+  public List<Pod> podsToMoveFrom(String nodeName) {
+    return podsOn(nodeName).stream()
+        .filter(pod -> !pod.finished() && !pod.staysWithNode())
+        .toList();
+  }
+
   /** The pod's direct owner, when that is a built-in controller that was read. */
   public Optional<Controller> controllerOf(Pod pod) {
     return pod.owner().flatMap(owner -> controller(pod.namespace(), owner));

@@ -35,6 +35,11 @@ public record Pod(
     return owner.isPresent() && owner.get().kind().equals("DaemonSet");
   }
 
+  /** DaemonSet and mirror pods belong to their node, and no drain evicts them. */
+  public boolean staysWithNode() {
+    return mirror || ownedByDaemonSet();
+  }
+
   public Optional<String> annotation(String key) {
     return Optional.ofNullable(annotations.get(key));
   }

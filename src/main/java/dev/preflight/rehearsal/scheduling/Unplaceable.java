@@ -17,4 +17,9 @@ public record Unplaceable(
   public boolean is(Obstacle.Kind kind) {
     return obstacle.filter(closest -> closest.kind() == kind).isPresent();
   }
+
+  /** Some nodes suit it, and they are full. */
+  public boolean isLackOfRoom() {
+    return is(Obstacle.Kind.RESOURCE) || is(Obstacle.Kind.POD_SLOTS) || is(Obstacle.Kind.HOST_PORT);
+  }
 }

@@ -87,9 +87,8 @@ public final class Replica {
     return !gone && host == null && !finished() && !(original && pod.nodeName().isPresent());
   }
 
-  /** DaemonSet and mirror pods belong to their node, and no drain evicts them. */
   public boolean staysWithNode() {
-    return pod.mirror() || pod.ownedByDaemonSet();
+    return pod.staysWithNode();
   }
 
   /** What it takes up on a node. */

@@ -58,7 +58,7 @@ record Forecast(
         .forEach(
             it -> homeless.putIfAbsent(it.workload(), stranding(it.harm()).orElseThrow().detail()));
     return new Forecast(
-        rehearsal.homeless(group).isPresent(),
+        rehearsal.covers(group),
         Relaxation.of(
             byStranding.getOrDefault(false, List.of()).stream()
                 .map(it -> it.harm().refusal())

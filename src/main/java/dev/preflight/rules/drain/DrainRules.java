@@ -1,9 +1,8 @@
 package dev.preflight.rules.drain;
 
-import dev.preflight.live.kube.WorkloadId;
 import dev.preflight.model.NodeGroup;
+import dev.preflight.rehearsal.Rehearsal;
 import dev.preflight.rehearsal.Timeline;
-import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import java.util.List;
@@ -31,22 +30,8 @@ public final class DrainRules {
         .toList();
   }
 
-  /** The workloads that a group's operation leaves with nowhere to run; empty without its state. */
-  public static Optional<List<WorkloadId>> homeless(Scene scene, NodeGroup group) {
-    return Rehearsals.of(scene).holding(group).flatMap(rehearsal -> rehearsal.homeless(group));
-  }
-
-  /** Of those, the ones that no node suits, as against those that only find the nodes full. */
-  public static Optional<List<WorkloadId>> unsuited(Scene scene, NodeGroup group) {
-    return Rehearsals.of(scene)
-        .holding(group)
-        .flatMap(
-            rehearsal ->
-                rehearsal.homeless(
-                    group,
-                    why ->
-                        !why.is(Obstacle.Kind.RESOURCE)
-                            && !why.is(Obstacle.Kind.POD_SLOTS)
-                            && !why.is(Obstacle.Kind.HOST_PORT)));
+  /** The rehearsal of a group's operation; empty without its state. */
+  public static Optional<Rehearsal> rehearsalOf(Scene scene, NodeGroup group) {
+    return Rehearsals.of(scene).holding(group).filter(rehearsal -> rehearsal.covers(group));
   }
 }

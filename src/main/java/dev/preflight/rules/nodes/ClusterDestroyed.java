@@ -1,5 +1,7 @@
 package dev.preflight.rules.nodes;
 
+import dev.preflight.live.kube.ClusterState;
+import dev.preflight.live.kube.Pod;
 import dev.preflight.model.Cause;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.Phrases;
@@ -72,21 +74,11 @@ final class ClusterDestroyed implements Rule {
 
   private static List<String> evidence(Cluster cluster) {
     List<String> lines = new ArrayList<>();
-    cluster
-        .state()
-        .known()
-        .ifPresent(
-            state ->
-                state
-                    .pods()
-                    .known()
-                    .ifPresent(
-                        pods ->
-                            lines.add(
-                                "It runs "
-                                    + Phrases.count(
-                                        pods.stream().filter(pod -> !pod.finished()).count(), "pod")
-                                    + " now.")));
+    Optional<List<Pod>> pods = cluster.state().flatMap(ClusterState::pods).known();
+    if (pods.isPresent()) {
+      long running = pods.get().stream().filter(pod -> !pod.finished()).count();
+      lines.add("It runs " + Phrases.count(running, "pod") + " now.");
+    }
     List<String> forgotten =
         cluster.groups().stream()
             .filter(

@@ -10,12 +10,10 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.GroupRule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.drain.DrainRules;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.SortedSet;
 
 final class NodePlacementLost implements GroupRule {
   @Override
@@ -32,13 +30,15 @@ final class NodePlacementLost implements GroupRule {
     if (remaining.isEmpty() || isSucceededByRefusedGroup(cluster, group)) {
       return Optional.empty();
     }
-    Traits lost = Traits.of(group.before().orElseThrow()).notOn(remaining);
+    Traits lost =
+        Traits.of(group.before().orElseThrow())
+            .notOn(remaining)
+            .notOnNodes(new Refuge(cluster, group).nodesOutsideThePlan());
     if (lost.all().isEmpty()) {
       return Optional.empty();
     }
     Optional<List<WorkloadId>> stranded =
-        DrainRules.unsuited(scene, group)
-            .map(homeless -> dependents(cluster, group, lost, homeless));
+        Displaced.from(scene, group).map(displaced -> dependents(displaced, lost));
     Severity severity = stranded.orElse(List.of()).isEmpty() ? Severity.WARNING : Severity.BLOCKER;
     String message =
         "After this apply no group has "
@@ -74,20 +74,12 @@ final class NodePlacementLost implements GroupRule {
                         .anyMatch(refusal -> refusal.related().contains(group.address())));
   }
 
-  private static List<WorkloadId> dependents(
-      Cluster cluster, NodeGroup group, Traits lost, List<WorkloadId> homeless) {
-    if (!lost.zones().isEmpty()) {
-      return homeless;
+  private static List<WorkloadId> dependents(Displaced displaced, Traits lost) {
+    SortedSet<WorkloadId> unsuited = displaced.homeless(why -> !why.isLackOfRoom());
+    if (lost.zones().isEmpty()) {
+      unsuited.retainAll(displaced.selecting(lost.labels().keySet()));
     }
-    List<WorkloadId> selecting =
-        new Refuge(cluster, group)
-            .workloadsWith(
-                (pod, node) -> {
-                  Map<String, String> without = new HashMap<>(node.labels());
-                  without.keySet().removeAll(lost.labels().keySet());
-                  return !pod.spec().placement().selects(node.name(), without);
-                });
-    return selecting.stream().filter(homeless::contains).toList();
+    return List.copyOf(unsuited);
   }
 
   private static List<String> consequences(Traits lost, Optional<List<WorkloadId>> stranded) {

@@ -10,11 +10,9 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.GroupRule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.drain.DrainRules;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
-import java.util.TreeSet;
 
 final class NodesDestroyed implements GroupRule {
   @Override
@@ -57,13 +55,13 @@ final class NodesDestroyed implements GroupRule {
     boolean someStay =
         operation instanceof Operation.Shrink shrink && shrink.nodes() < group.nodeCount();
     Refuge refuge = new Refuge(cluster, group);
-    Optional<List<WorkloadId>> homeless = DrainRules.homeless(scene, group);
-    if (homeless.isEmpty()) {
+    Optional<Displaced> displaced = Displaced.from(scene, group);
+    if (displaced.isEmpty()) {
       return someStay ? List.of() : refuge.doubtsFromPlan();
     }
-    SortedSet<WorkloadId> stranded = new TreeSet<>(homeless.get());
+    SortedSet<WorkloadId> stranded = displaced.get().homeless(why -> true);
     if (!someStay) {
-      stranded.addAll(refuge.acceptedByNoStayingNode());
+      stranded.addAll(displaced.get().refusedByAll(refuge.stayingNodes()));
     }
     return stranded.isEmpty()
         ? List.of()

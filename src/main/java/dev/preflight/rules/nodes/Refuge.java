@@ -1,23 +1,16 @@
 package dev.preflight.rules.nodes;
 
-import dev.preflight.live.kube.ClusterIndex;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Node;
-import dev.preflight.live.kube.Placement;
-import dev.preflight.live.kube.Pod;
 import dev.preflight.live.kube.Taint;
-import dev.preflight.live.kube.WorkloadId;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 
 /** Where a departing group's pods can go while it is away. */
@@ -44,44 +37,26 @@ record Refuge(Cluster cluster, NodeGroup departing) {
     return doubts;
   }
 
-  /**
-   * From the cluster's state: workloads whose selectors or tolerations rule out every such node.
-   */
-  List<WorkloadId> acceptedByNoStayingNode() {
-    ClusterState state = cluster.state().known().orElseThrow();
-    Set<String> leaving =
-        cluster.groups().stream()
-            .filter(this::isDeparting)
+  /** From the cluster's state: the nodes that take pods, and are there all through the apply. */
+  List<Node> stayingNodes() {
+    return nodesOutside(cluster.groups().stream().filter(this::isDeparting).toList()).stream()
+        .filter(node -> !node.unschedulable())
+        .toList();
+  }
+
+  /** The nodes that no group of the plan has, such as Karpenter's; none without state. */
+  List<Node> nodesOutsideThePlan() {
+    return nodesOutside(cluster.groups());
+  }
+
+  private List<Node> nodesOutside(List<NodeGroup> groups) {
+    Set<String> inside =
+        groups.stream()
             .flatMap(group -> group.liveNodes().stream())
             .map(Node::name)
             .collect(Collectors.toSet());
-    List<Node> staying =
-        state.nodes().known().orElse(List.of()).stream()
-            .filter(node -> !leaving.contains(node.name()) && !node.unschedulable())
-            .toList();
-    Map<Placement, Boolean> accepted = new HashMap<>();
-    return workloadsWith(
-        (pod, home) ->
-            !accepted.computeIfAbsent(
-                pod.spec().placement(),
-                placement -> staying.stream().anyMatch(node -> accepts(node, placement))));
-  }
-
-  /** The workloads on the departing nodes that have a pod which passes the test, with its node. */
-  List<WorkloadId> workloadsWith(BiPredicate<Pod, Node> test) {
-    ClusterIndex index = new ClusterIndex(cluster.state().known().orElseThrow());
-    return departing.liveNodes().stream()
-        .flatMap(
-            node ->
-                index.podsOn(node.name()).stream()
-                    .filter(
-                        pod ->
-                            !pod.finished()
-                                && !pod.mirror()
-                                && !pod.ownedByDaemonSet()
-                                && test.test(pod, node)))
-        .map(index::workloadOf)
-        .distinct()
+    return cluster.state().flatMap(ClusterState::nodes).known().orElse(List.of()).stream()
+        .filter(node -> !inside.contains(node.name()))
         .toList();
   }
 
@@ -102,10 +77,5 @@ record Refuge(Cluster cluster, NodeGroup departing) {
                     .filter(Taint::repels)
                     .allMatch(old.registration().taints()::contains))
         .isPresent();
-  }
-
-  private static boolean accepts(Node node, Placement placement) {
-    return placement.selects(node.name(), node.labels())
-        && node.taints().stream().filter(Taint::repels).allMatch(placement::tolerates);
   }
 }

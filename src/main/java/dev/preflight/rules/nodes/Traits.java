@@ -1,5 +1,6 @@
 package dev.preflight.rules.nodes;
 
+import dev.preflight.live.kube.Node;
 import dev.preflight.live.kube.Taint;
 import dev.preflight.model.NodeShape;
 import java.util.ArrayList;
@@ -24,6 +25,21 @@ record Traits(Map<String, String> labels, List<Taint> taints, List<String> zones
       ownLabels.entrySet().removeAll(other.registration().labels().entrySet());
       ownTaints.removeAll(other.registration().taints());
       ownZones.removeIf(zone -> other.zones().isEmpty() || other.zones().contains(zone));
+    }
+    return new Traits(ownLabels, ownTaints, ownZones);
+  }
+
+  /** Those that none of the nodes has. A node that is set aside does not keep its zone open. */
+  Traits notOnNodes(List<Node> nodes) {
+    Map<String, String> ownLabels = new TreeMap<>(labels);
+    List<Taint> ownTaints = new ArrayList<>(taints);
+    List<String> ownZones = new ArrayList<>(zones);
+    for (Node node : nodes) {
+      ownLabels.entrySet().removeAll(node.labels().entrySet());
+      ownTaints.removeAll(node.taints());
+      if (node.taints().stream().noneMatch(Taint::repels)) {
+        node.zone().ifPresent(ownZones::remove);
+      }
     }
     return new Traits(ownLabels, ownTaints, ownZones);
   }

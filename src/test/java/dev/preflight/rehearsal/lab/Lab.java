@@ -17,8 +17,10 @@ import dev.preflight.plan.PlanReader;
 import dev.preflight.plan.Value;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.drain.DrainRules;
+import dev.preflight.rules.nodes.NodeRules;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -109,6 +111,10 @@ public final class Lab {
   }
 
   public static List<Outcome> outcomes(Cluster cluster) {
+    return outcomes(cluster, DrainRules.all());
+  }
+
+  private static List<Outcome> outcomes(Cluster cluster, List<Rule> rules) {
     byte[] empty =
         Json.of("{'format_version': '1.2', 'planned_values': {}, 'resource_changes': []}")
             .getBytes(StandardCharsets.UTF_8);
@@ -117,18 +123,28 @@ public final class Lab {
             PlanReader.read(new ByteArrayInputStream(empty), "plan.json"),
             Facts.none("none is needed"),
             new Model(List.of(cluster), List.of(), List.of()));
-    return DrainRules.all().stream().flatMap(rule -> rule.check(scene).stream()).toList();
+    return rules.stream().flatMap(rule -> rule.check(scene).stream()).toList();
   }
 
+  /** Those of the drain rules. */
   public List<Finding> findings() {
-    return outcomes(cluster()).stream()
+    return findingsOf(DrainRules.all());
+  }
+
+  private List<Finding> findingsOf(List<Rule> rules) {
+    return outcomes(cluster(), rules).stream()
         .filter(Finding.class::isInstance)
         .map(Finding.class::cast)
         .toList();
   }
 
   public List<Finding> findings(String rule) {
-    return findings().stream().filter(finding -> finding.rule().equals(rule)).toList();
+    List<Rule> named =
+        Stream.concat(DrainRules.all().stream(), NodeRules.all().stream())
+            .filter(one -> one.id().equals(rule))
+            .toList();
+    assertThat(named).as("rules named %s", rule).hasSize(1);
+    return findingsOf(named);
   }
 
   /** The rule's one finding. */

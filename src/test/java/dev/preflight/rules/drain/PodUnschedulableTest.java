@@ -7,14 +7,12 @@ import dev.preflight.model.Draining;
 import dev.preflight.model.Pace;
 import dev.preflight.rehearsal.lab.App;
 import dev.preflight.rehearsal.lab.Change;
-import dev.preflight.rehearsal.lab.Json;
 import dev.preflight.rehearsal.lab.Lab;
 import dev.preflight.rehearsal.lab.Pool;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Checked;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,19 +28,6 @@ class PodUnschedulableTest {
 
   private static Lab removing() {
     return removing(Change.keep(OTHER));
-  }
-
-  private static App clusterAutoscaler(String node) {
-    return deployment("autoscaler", node).image("example.com/cluster-autoscaler:v1.34.0");
-  }
-
-  private static String nodePool(String requirement, String limits) {
-    return Json.of(
-        """
-        {'apiVersion': 'karpenter.sh/v1', 'kind': 'NodePool', 'metadata': {'name': 'default'},
-         'spec': {%s'template': {'spec': {'requirements': [%s]}}}}
-        """,
-        limits, requirement);
   }
 
   @Test
@@ -198,65 +183,5 @@ class PodUnschedulableTest {
     assertThat(
             guardedBy.apply(", 'namespaceSelector': {'matchLabels': {'tier': 'x'}}").findings(RULE))
         .isEmpty();
-  }
-
-  @Test
-  void clusterAutoscalerWithRoomToGrowMakesItANote() {
-    App web = deployment("web", "old-1", "old-2").cpu(1500);
-    Finding finding =
-        removing(Change.keep(OTHER).growingTo(2))
-            .with(web, clusterAutoscaler("other-1"))
-            .finding(RULE);
-
-    assertThat(finding.severity()).isEqualTo(Severity.NOTE);
-    assertThat(Checked.text(finding)).contains("can grow \"other\" up to 2 nodes");
-  }
-
-  @Test
-  void autoscalerIsNoHelpWhenAbsentAtItsMaximumDownOrOfTheWrongShape() {
-    App web = deployment("web", "old-1", "old-2").cpu(1500);
-    Change growing = Change.keep(OTHER).growingTo(5);
-
-    assertThat(
-            Stream.of(
-                removing(growing).with(web),
-                removing().with(web, clusterAutoscaler("other-1")),
-                removing(growing).with(web, clusterAutoscaler("other-1").unready(0)),
-                removing(growing)
-                    .with(deployment("web", "old-1").cpu(2001), clusterAutoscaler("other-1"))))
-        .allSatisfy(lab -> assertThat(lab.finding(RULE).severity()).isEqualTo(Severity.BLOCKER));
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      value = {
-        "['amd64', 'arm64'] | \"\"                       | NOTE",
-        "['amd64']          | \"\"                       | BLOCKER",
-        "['arm64']          | 'limits': {'cpu': '1'}, | BLOCKER"
-      })
-  void nodePoolHelpsWithinItsRequirementsAndLimits(
-      String architectures, String limits, Severity severity) {
-    Lab lab =
-        removing()
-            .withObject(
-                nodePool(
-                    "{'key': 'kubernetes.io/arch', 'operator': 'In', 'values': "
-                        + architectures
-                        + "}",
-                    limits))
-            .with(deployment("web", "old-1").cpu(1500).selecting("kubernetes.io/arch", "arm64"));
-
-    assertThat(lab.finding(RULE).severity()).isEqualTo(severity);
-  }
-
-  @Test
-  void karpentersNodesShowItsPoolWhenTheListingHasNone() {
-    Lab lab =
-        removing(Change.keep(OTHER.labelled("karpenter.sh/nodepool", "default")))
-            .with(deployment("web", "old-1", "old-2").cpu(1500));
-
-    assertThat(lab.finding(RULE).severity()).isEqualTo(Severity.NOTE);
   }
 }

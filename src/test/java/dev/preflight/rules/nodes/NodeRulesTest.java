@@ -2,10 +2,15 @@ package dev.preflight.rules.nodes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.rehearsal.lab.App;
+import dev.preflight.rehearsal.lab.Change;
+import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.rehearsal.lab.Pool;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -190,5 +195,17 @@ class NodeRulesTest {
     assertThat(
             large.after(GENERAL, "/timeouts", "{\"update\":\"1h30m\"}").check().of("apply-timeout"))
         .isEmpty();
+  }
+
+  @Test
+  void aLabelThatNodesOutsideThePlanHaveIsNotLost() {
+    Pool old = Pool.of("old", 1).labelled("role", "web").in("a");
+    Lab lab =
+        new Lab(Change.remove(old), Change.keep(Pool.of("other", 1)))
+            .with(App.deployment("web", "old-1").selecting("role", "web"));
+    assertThat(lab.finding("node-placement-lost").severity()).isEqualTo(Severity.BLOCKER);
+
+    lab.withObject(Pool.of("elsewhere", 1).labelled("role", "web").node("stray", "a", Map.of()));
+    assertThat(lab.findings("node-placement-lost")).isEmpty();
   }
 }

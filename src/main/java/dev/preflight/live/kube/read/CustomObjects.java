@@ -6,7 +6,9 @@ import dev.preflight.live.kube.CustomResources.CalicoIpPool;
 import dev.preflight.live.kube.CustomResources.Ec2NodeClass;
 import dev.preflight.live.kube.CustomResources.EniConfig;
 import dev.preflight.live.kube.NodePool;
+import dev.preflight.live.kube.Resources;
 import java.util.List;
+import java.util.Map;
 
 /** Reads the custom resources of the VPC CNI, Karpenter and Calico. */
 final class CustomObjects {
@@ -27,7 +29,7 @@ final class CustomObjects {
         node.get("requirements").list(Shapes::requirement),
         Shapes.labels(spec.get("template")),
         node.get("taints").list(Shapes::taint),
-        spec.get("limits").ifPresent(Shapes::resources),
+        spec.get("limits").ifPresent(CustomObjects::limits),
         Shapes.resources(pool.get("status").get("resources")),
         spec.get("disruption").get("budgets").list(CustomObjects::disruptionBudget),
         node.get("terminationGracePeriod").optionalText(),
@@ -35,6 +37,14 @@ final class CustomObjects {
             nodeClass.get("group").text(),
             nodeClass.get("kind").text(),
             nodeClass.get("name").text()));
+  }
+
+  /** Zero CPU or memory would read as no limit, so it is kept as the least amount there is. */
+  private static Resources limits(Field limits) {
+    Map<String, Long> amounts = Shapes.amounts(limits);
+    amounts.replace("cpu", 0L, 1L);
+    amounts.replace("memory", 0L, 1L);
+    return Shapes.resources(amounts);
   }
 
   private static NodePool.DisruptionBudget disruptionBudget(Field budget) {
