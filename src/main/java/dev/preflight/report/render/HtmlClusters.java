@@ -17,8 +17,10 @@ import dev.preflight.model.NodeShape;
 import dev.preflight.model.Phrases;
 import dev.preflight.report.ClusterSummary;
 import dev.preflight.report.GroupSummary;
+import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
 import j2html.tags.DomContent;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -38,15 +40,11 @@ final class HtmlClusters {
   private HtmlClusters() {}
 
   static DomContent render(Report report) {
-    List<InPlan> clusters =
-        report.across(
-            plan ->
-                plan.clusters().stream()
-                    .map(
-                        cluster ->
-                            new InPlan(
-                                report.plans().size() > 1 ? " · " + plan.name() : "", cluster))
-                    .toList());
+    List<InPlan> clusters = new ArrayList<>();
+    for (PlanReport plan : report.plans()) {
+      String name = report.plans().size() > 1 ? " · " + plan.name() : "";
+      plan.clusters().forEach(cluster -> clusters.add(new InPlan(name, cluster)));
+    }
     if (clusters.isEmpty()) {
       return each();
     }

@@ -49,19 +49,20 @@ final class HtmlFindings {
           "findings",
           "Findings",
           List.of(
-              div(p("No rule found anything in this plan.").withClass("row")).withClass("card")));
+              div(p(report.suppressed().isEmpty()
+                          ? "No rule found anything in this plan."
+                          : "All that was found is suppressed, and listed below.")
+                      .withClass("row"))
+                  .withClass("card")));
     }
     List<DomContent> content = new ArrayList<>(List.of(Html.when(findings.size() > 1, filter())));
     if (findings.size() > MOST_UNGROUPED) {
       content.addAll(byRule());
     } else {
+      Severity worst = findings.get(0).finding().severity();
       for (int i = 0; i < findings.size(); i++) {
-        content.add(
-            finding(
-                findings.get(i),
-                i < MOST_OPEN
-                    && findings.get(i).finding().severity()
-                        == findings.get(0).finding().severity()));
+        Reported reported = findings.get(i);
+        content.add(finding(reported, i < MOST_OPEN && reported.finding().severity() == worst));
       }
     }
     content.add(p("No finding matches.").withId("no-match").withClass("soft").isHidden());

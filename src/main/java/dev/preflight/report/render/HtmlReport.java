@@ -73,7 +73,9 @@ final class HtmlReport {
     return page(
         report,
         each(),
-        Html.when(RunbookWording.procedures(report).isEmpty(), p(RunbookWording.NOTHING)),
+        Html.when(
+            RunbookWording.procedures(report).isEmpty(),
+            p(Html.prose(RunbookWording.nothing(report)))),
         HtmlRunbook.render(report, true));
   }
 

@@ -12,6 +12,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.SubnetLoad;
 import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
+import dev.preflight.report.SubnetUse;
 import j2html.tags.DomContent;
 import java.util.Comparator;
 import java.util.List;

@@ -4,7 +4,9 @@ import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
 import dev.preflight.report.Suppressions;
+import dev.preflight.rules.Fault;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Severity;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -100,20 +102,13 @@ final class JUnitReport {
               Result.SKIPPED,
               List.of("Suppressed: " + Wording.why(one))));
     }
-    plan.faults()
-        .forEach(
-            fault ->
-                cases.add(
-                    Case.of(fault.rule(), fault.rule(), Result.ERROR, List.of(Gap.reason(fault)))));
-    plan.notChecked()
-        .forEach(
-            gap ->
-                cases.add(
-                    Case.of(
-                        gap.rule(),
-                        gap.rule(),
-                        Result.SKIPPED,
-                        List.of("Not checked: " + gap.reason()))));
+    for (Fault fault : plan.faults()) {
+      cases.add(Case.of(fault.rule(), fault.rule(), Result.ERROR, List.of(Gap.reason(fault))));
+    }
+    for (NotChecked gap : plan.notChecked()) {
+      cases.add(
+          Case.of(gap.rule(), gap.rule(), Result.SKIPPED, List.of("Not checked: " + gap.reason())));
+    }
     Set<String> spoke = cases.stream().map(Case::rule).collect(Collectors.toSet());
     plan.checked().stream()
         .filter(rule -> !spoke.contains(rule))

@@ -9,11 +9,10 @@ import dev.preflight.report.GroupSummary;
 import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
+import dev.preflight.report.SubnetUse;
 import dev.preflight.report.Suppressions;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
-import java.nio.charset.StandardCharsets;
-import java.util.UUID;
 
 /**
  * The JSON report. {@code docs/report.schema.json} describes it, and tests hold the two together.
@@ -47,18 +46,7 @@ final class JsonReport {
                     .put("line", location.line())
                     .put("path", Wording.file(reported, location)))
         .put("plan", reported.plan())
-        .put("fingerprint", fingerprint(reported));
-  }
-
-  /** Stays the same when lines move, or when the numbers in a message do. */
-  static String fingerprint(Reported reported) {
-    Finding finding = reported.finding();
-    String workload = finding.workloads().isEmpty() ? "" : finding.workloads().get(0).toString();
-    String identity =
-        String.join("\n", reported.sourceDir(), finding.rule(), finding.address().text(), workload);
-    return UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8))
-        .toString()
-        .replace("-", "");
+        .put("fingerprint", reported.fingerprint());
   }
 
   private static void finding(Json json, Finding finding) {

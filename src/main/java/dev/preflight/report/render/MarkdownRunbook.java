@@ -15,7 +15,7 @@ final class MarkdownRunbook {
     blocks.add("**" + Wording.answer(report) + ".** " + Wording.tally(report) + ".");
     List<Runbook.Procedure> procedures = RunbookWording.procedures(report);
     if (procedures.isEmpty()) {
-      blocks.add(RunbookWording.NOTHING);
+      blocks.add(Markdown.text(RunbookWording.nothing(report)));
     }
     for (Runbook.Procedure procedure : procedures) {
       blocks.add("## " + Markdown.text(procedure.title()));

@@ -1,19 +1,38 @@
 package dev.preflight.report.render;
 
+import dev.preflight.model.Phrases;
 import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
+import dev.preflight.report.Reported;
 import dev.preflight.report.runbook.Runbook;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.Severity;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** What the runbook's three forms say the same way. */
 final class RunbookWording {
-  static final String NOTHING = "This plan calls for no special order of steps.";
 
   /** {@code label} is empty for the action itself. */
   record Part(String label, Runbook.Passage passage) {}
 
   private RunbookWording() {}
+
+  /** In place of procedures. It must not read as leave to apply a plan that has findings. */
+  static String nothing(Report report) {
+    List<String> rules =
+        report.findings().stream()
+            .map(Reported::finding)
+            .filter(finding -> finding.severity() != Severity.NOTE)
+            .map(Finding::rule)
+            .distinct()
+            .toList();
+    return rules.isEmpty()
+        ? "This plan calls for no special order of steps."
+        : "preflight has no procedure for this plan. For what to do about "
+            + Phrases.list(rules)
+            + ", see the report of `preflight PLAN`.";
+  }
 
   /** With several plans, each title says whose it is. */
   static List<Runbook.Procedure> procedures(Report report) {

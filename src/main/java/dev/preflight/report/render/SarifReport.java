@@ -77,7 +77,7 @@ final class SarifReport {
 
   private void result(Json json, Reported reported) {
     Finding finding = reported.finding();
-    String fingerprint = JsonReport.fingerprint(reported);
+    String fingerprint = reported.fingerprint();
     json.put("ruleId", finding.rule())
         .put(
             "level",

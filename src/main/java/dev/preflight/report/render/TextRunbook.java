@@ -20,7 +20,7 @@ final class TextRunbook {
     screen.line(0, Ink.PLAIN, Wording.answer(report) + ". " + Wording.tally(report) + ".");
     List<Runbook.Procedure> procedures = RunbookWording.procedures(report);
     if (procedures.isEmpty()) {
-      screen.gap().line(0, Ink.PLAIN, RunbookWording.NOTHING);
+      screen.gap().line(0, Ink.PLAIN, RunbookWording.nothing(report));
     }
     procedures.forEach(this::procedure);
     return screen.toString();
@@ -53,9 +53,7 @@ final class TextRunbook {
     }
   }
 
-  /** At the margin, so that a here-document still ends when it is pasted. */
   private void code(Runbook.Code code) {
-    boolean hereDocument = code.lines().stream().anyMatch(line -> line.contains("<<"));
-    code.lines().forEach(line -> screen.whole(hereDocument ? 0 : INDENT + 4, Ink.CYAN, line));
+    code.lines().forEach(line -> screen.whole(INDENT + 4, Ink.CYAN, line));
   }
 }

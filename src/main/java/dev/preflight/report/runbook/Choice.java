@@ -35,7 +35,12 @@ record Choice(Move move, Ways ways, Fit inPlace, Fit blueGreen) {
     if (!blueGreen.fails()) {
       return prefersInPlace()
           ? "Recommended: in place. The roll drains the nodes in batches and honours disruption budgets. Take blue/green if you need the old nodes as a fallback."
-          : "Recommended: blue/green. Pods move once, under their disruption budgets, and the old nodes stay until the new ones are proven.";
+          : "Recommended: blue/green. Pods move once, under their disruption budgets, and the old nodes stay until the new ones are proven."
+              + (blueGreen.shortfalls().isEmpty()
+                  ? ""
+                  : " Once they are loaded, it may be up to "
+                      + Phrases.list(blueGreen.shortfalls())
+                      + ".");
     }
     String lack = "Blue/green is " + Phrases.list(blueGreen.shortfalls()) + ". ";
     if (!prefersInPlace()) {

@@ -16,13 +16,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The steps of a re-addressing that concern API servers and those who dial them. */
-record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps etcd) {
+record ControlPlaneSteps(SelfManagedCluster cluster, List<AddressMove> moves, EtcdSteps etcd) {
   private static final String PKI = "/etc/kubernetes/pki/";
   private static final String CONFIG = "/root/kubeadm.yaml";
 
   Step certificates() {
     List<String> commands = new ArrayList<>();
-    for (Move move : moves) {
+    for (AddressMove move : moves) {
       commands.add(
           "ssh " + move.from() + " \"sudo tee " + CONFIG + "\" < kubeadm.yaml > /dev/null");
       commands.add(move.ssh("rm " + PKI + "apiserver.crt " + PKI + "apiserver.key"));
@@ -55,7 +55,7 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
         Passage.of(
             "Put the old certificates back.",
             moves.stream()
-                .map(move -> move.ssh("cp -a " + Move.BACKUP + "/pki /etc/kubernetes/"))
+                .map(move -> move.ssh("cp -a " + AddressMove.BACKUP + "/pki /etc/kubernetes/"))
                 .toList()));
   }
 
@@ -80,15 +80,15 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
   private String both(Optional<List<String>> listed) {
     return Stream.of(
             listed.orElse(List.of()).stream(),
-            moves.stream().map(Move::from),
-            moves.stream().map(Move::to))
+            moves.stream().map(AddressMove::from),
+            moves.stream().map(AddressMove::to))
         .flatMap(names -> names)
         .distinct()
         .map(name -> "'" + name.replace("'", "''") + "'")
         .collect(Collectors.joining(", ", "[", "]"));
   }
 
-  Step apiServer(Move move) {
+  Step apiServer(AddressMove move) {
     return new Step(
         "Move the API server on " + move.node(),
         Passage.of(
@@ -100,27 +100,27 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
         Passage.of("Undo the edits.", switchServer(move, move.back())));
   }
 
-  private static List<String> switchServer(Move move, String substitution) {
+  private static List<String> switchServer(AddressMove move, String substitution) {
     return List.of(
         move.ssh(
             "sed -i '/advertise-address\\|host:/"
                 + substitution
                 + "' "
-                + Move.MANIFESTS
+                + AddressMove.MANIFESTS
                 + "kube-apiserver.yaml"),
         move.ssh(
             "sed -i '"
                 + substitution
                 + "' /etc/kubernetes/controller-manager.conf /etc/kubernetes/scheduler.conf"),
-        Move.restart(move.member(), "kube-controller-manager"),
-        Move.restart(move.member(), "kube-scheduler"));
+        AddressMove.restart(move.member(), "kube-controller-manager"),
+        AddressMove.restart(move.member(), "kube-scheduler"));
   }
 
   /** Kubeconfigs name the endpoint, or a node's own API server. */
   Optional<Step> clients() {
     List<String> hosts =
         cluster.endpoints().stream().map(SelfManagedCluster.Endpoint::host).toList();
-    List<Move> dialled =
+    List<AddressMove> dialled =
         moves.stream().filter(move -> hosts.isEmpty() || hosts.contains(move.from())).toList();
     if (!dialled.isEmpty()) {
       return Optional.of(moveEndpoint(dialled));
@@ -137,28 +137,29 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
         "Point " + host + " at the new addresses",
         Passage.of(
             "Add "
-                + Phrases.list(moves.stream().map(Move::to).toList())
+                + Phrases.list(moves.stream().map(AddressMove::to).toList())
                 + " to the load balancer or DNS record behind it, then take the old addresses out. Kubeconfigs that name it stay as they are."),
         Passage.of("The API still answers.", "kubectl get --raw /readyz"),
         Passage.of("Put the old targets back."));
   }
 
-  private Step moveEndpoint(List<Move> dialled) {
+  private Step moveEndpoint(List<AddressMove> dialled) {
     return new Step(
         "Move the endpoint and the kubeconfigs",
         Passage.of(
             "Clients dial "
-                + Phrases.list(dialled.stream().map(Move::from).toList())
+                + Phrases.list(dialled.stream().map(AddressMove::from).toList())
                 + ". Change it wherever it is written, in your own kubeconfig and your pipelines' too.",
-            repoint(dialled, Move::forward)),
+            repoint(dialled, AddressMove::forward)),
         Passage.of(
             "kube-proxy is running again on every node.",
             "kubectl -n kube-system rollout status daemonset/kube-proxy"),
         Passage.of(
-            "The old address still works, so undo the edits.", repoint(dialled, Move::back)));
+            "The old address still works, so undo the edits.",
+            repoint(dialled, AddressMove::back)));
   }
 
-  private List<String> repoint(List<Move> dialled, Function<Move, String> direction) {
+  private List<String> repoint(List<AddressMove> dialled, Function<AddressMove, String> direction) {
     String script =
         dialled.stream()
             .map(move -> "/server:\\|controlPlaneEndpoint/" + direction.apply(move))
@@ -176,8 +177,8 @@ record ControlPlaneSteps(SelfManagedCluster cluster, List<Move> moves, EtcdSteps
       String files =
           "/etc/kubernetes/kubelet.conf"
               + (member.isControlPlane() ? " /etc/kubernetes/admin.conf" : "");
-      commands.add(Move.ssh(member, "sed -i '" + script + "' " + files));
-      commands.add(Move.ssh(member, "systemctl restart kubelet"));
+      commands.add(AddressMove.ssh(member, "sed -i '" + script + "' " + files));
+      commands.add(AddressMove.ssh(member, "systemctl restart kubelet"));
     }
     return commands;
   }

@@ -45,32 +45,36 @@ final class DrainSteps {
               Passage.of("Put the values back, as you will also do after the drain.")));
     }
     List<Relaxation> budgets = forecast.budgets();
+    if (budgets.isEmpty()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            new Step(
-                "Relax the budgets that would stop the drain",
-                Passage.of(
-                    "An eviction would be refused for good by "
-                        + names(budgets)
-                        + ". Relaxed, they let one ready pod go at a time, so a workload with one replica is down while it moves. Pause any tool that would revert them.",
-                    budgets.stream().map(Relaxation::relax).toList()),
-                Passage.of(
-                    "They show their new values, and those with ready pods allow a disruption.",
-                    BUDGETS),
-                Passage.of("Restore them.", budgets.stream().map(Relaxation::restore).toList())))
-        .filter(unused -> !budgets.isEmpty());
+        new Step(
+            "Relax the budgets that would stop the drain",
+            Passage.of(
+                "An eviction would be refused for good by "
+                    + names(budgets)
+                    + ". Relaxed, they let one ready pod go at a time, so a workload with one replica is down while it moves. Pause any tool that would revert them.",
+                budgets.stream().map(Relaxation::relax).toList()),
+            Passage.of(
+                "They show their new values, and those with ready pods allow a disruption.",
+                BUDGETS),
+            Passage.of("Restore them.", budgets.stream().map(Relaxation::restore).toList())));
   }
 
   static Optional<Step> restoreBudgets(Forecast forecast) {
     List<Relaxation> budgets = forecast.budgets();
+    if (budgets.isEmpty()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            new Step(
-                "Restore the budgets",
-                Passage.of(
-                    "Put back " + names(budgets) + ".",
-                    budgets.stream().map(Relaxation::restore).toList()),
-                Passage.of("They show their old values.", BUDGETS),
-                Passage.of("Relax them again before any further drain, with the commands above.")))
-        .filter(unused -> !budgets.isEmpty());
+        new Step(
+            "Restore the budgets",
+            Passage.of(
+                "Put back " + names(budgets) + ".",
+                budgets.stream().map(Relaxation::restore).toList()),
+            Passage.of("They show their old values.", BUDGETS),
+            Passage.of("Relax them again before any further drain, with the commands above.")));
   }
 
   /** From a group that is full of pods to one that is gone. */

@@ -80,7 +80,7 @@ record EksUpgradeSteps(Briefing briefing, Cluster cluster, EksCluster eks) {
         new Step(
             "Add-ons for " + version,
             Passage.of(
-                "EKS does not move add-ons along. Have a version that it lists for "
+                "EKS does not move add-ons along. Set a version that it lists for "
                     + version
                     + " in each of "
                     + String.join(", ", places)

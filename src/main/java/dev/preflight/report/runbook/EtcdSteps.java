@@ -54,11 +54,13 @@ final class EtcdSteps {
         .findFirst()
         .ifPresent(
             member -> {
-              commands.add(Move.ssh(member, "cat " + SNAPSHOT) + " > etcd.db");
-              commands.add(Move.ssh(member, "tar -C /etc/kubernetes -cz pki") + " > pki.tgz");
+              commands.add(AddressMove.ssh(member, "cat " + SNAPSHOT) + " > etcd.db");
+              commands.add(
+                  AddressMove.ssh(member, "tar -C /etc/kubernetes -cz pki") + " > pki.tgz");
             });
     members.forEach(
-        member -> commands.add(Move.ssh(member, "cp -aT /etc/kubernetes " + Move.BACKUP)));
+        member ->
+            commands.add(AddressMove.ssh(member, "cp -aT /etc/kubernetes " + AddressMove.BACKUP)));
     return new Step(
         "Take an etcd snapshot and copy the settings",
         Passage.of(
@@ -75,9 +77,9 @@ final class EtcdSteps {
   }
 
   /** One step a member: the cluster must know the new peer URL before the member uses it. */
-  List<Step> moves(List<Move> moves) {
+  List<Step> moves(List<AddressMove> moves) {
     List<Step> steps = new ArrayList<>();
-    for (Move move : moves) {
+    for (AddressMove move : moves) {
       voterOn(move.member()).ifPresent(voter -> steps.add(move(voter, move)));
     }
     etcd.filter(known -> !known.stacked()).stream()
@@ -87,8 +89,8 @@ final class EtcdSteps {
     return steps;
   }
 
-  private Step move(Etcd.Voter voter, Move move) {
-    String manifest = Move.MANIFESTS + "etcd.yaml";
+  private Step move(Etcd.Voter voter, AddressMove move) {
+    String manifest = AddressMove.MANIFESTS + "etcd.yaml";
     // Another member's pod still answers if this one fails to start.
     Member via =
         hosts.stream()

@@ -6,6 +6,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.QuotaLoad;
 import dev.preflight.model.SubnetLoad;
 import dev.preflight.model.SubnetLoad.Need;
+import dev.preflight.report.SubnetUse;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -38,14 +39,17 @@ record Fit(
     List<Fit> parts =
         Stream.concat(loads.subnets().stream().map(Fit::of), loads.quotas().stream().map(Fit::of))
             .toList();
-    Function<Function<Fit, List<String>>, List<String>> all =
-        part -> parts.stream().map(part).flatMap(List::stream).distinct().toList();
+
     return new Fit(
         parts.stream().map(Fit::verdict).max(Comparator.naturalOrder()).orElse(Verdict.YES),
-        all.apply(Fit::addresses),
-        all.apply(Fit::shortfalls),
-        all.apply(Fit::remedies),
-        all.apply(Fit::unseen));
+        all(parts, Fit::addresses),
+        all(parts, Fit::shortfalls),
+        all(parts, Fit::remedies),
+        all(parts, Fit::unseen));
+  }
+
+  private static List<String> all(List<Fit> parts, Function<Fit, List<String>> field) {
+    return parts.stream().map(field).flatMap(List::stream).distinct().toList();
   }
 
   boolean fails() {
@@ -62,9 +66,8 @@ record Fit(
   }
 
   private static Fit of(SubnetLoad load) {
-    Need least =
-        load.demands().stream().map(SubnetLoad.Demand::least).reduce(Need.NONE, Need::plus);
-    Need full = load.demands().stream().map(SubnetLoad.Demand::full).reduce(Need.NONE, Need::plus);
+    SubnetUse use = SubnetUse.of(load);
+    Need full = use.peak();
     String need = full.addresses() + " in " + load.id();
     if (!(load.room() instanceof Fact.Known<SubnetLoad.Room> known)) {
       return unproven(List.of(full.addresses() == 0 ? "not known" : need), "free addresses");
@@ -72,33 +75,27 @@ record Fit(
     SubnetLoad.Room room = known.value();
     List<String> cell =
         List.of(need + " (" + (room.measured() ? "" : "at most ") + room.free() + " free)");
+    // Subnets that stand in for one another are also listed one by one.
+    List<String> shown = load.id().contains(" + ") && use.least().equals(full) ? List.of() : cell;
+    return switch (use.fit()) {
+      case FITS -> fits(shown);
+      case UNPROVEN ->
+          unproven(shown, room.measured() ? "what each node takes" : "other users of the subnets");
+      case TIGHT, SHORT ->
+          new Fit(
+              use.fit() == SubnetUse.Fit.SHORT ? Verdict.NO : Verdict.TIGHT,
+              cell,
+              List.of(missing(full, room) + " short in " + load.id()),
+              load.demands().stream().map(SubnetLoad.Demand::fix).toList(),
+              List.of());
+    };
+  }
+
+  private static String missing(Need need, SubnetLoad.Room room) {
     int blocks = room.freeBlocks().known().orElse(Integer.MAX_VALUE);
-    if (full.addresses() <= room.free() && full.blocks() <= blocks) {
-      boolean proved =
-          room.measured()
-              && load.gaps().isEmpty()
-              && (full.blocks() == 0 || room.freeBlocks().known().isPresent());
-      // Subnets that stand in for one another are also listed one by one.
-      List<String> shown =
-          load.id().contains(" + ")
-                  && load.demands().stream().allMatch(it -> it.least().equals(it.full()))
-              ? List.of()
-              : cell;
-      return proved
-          ? fits(shown)
-          : unproven(
-              shown, room.measured() ? "what each node takes" : "other users of the subnets");
-    }
-    String missing =
-        full.blocks() > blocks
-            ? Phrases.count(full.blocks() - blocks, "/28 block")
-            : Phrases.count(full.addresses() - room.free(), "address");
-    return new Fit(
-        least.addresses() > room.free() || least.blocks() > blocks ? Verdict.NO : Verdict.TIGHT,
-        cell,
-        List.of(missing + " short in " + load.id()),
-        load.demands().stream().map(SubnetLoad.Demand::fix).toList(),
-        List.of());
+    return need.blocks() > blocks
+        ? Phrases.count(need.blocks() - blocks, "/28 block")
+        : Phrases.count(need.addresses() - room.free(), "address");
   }
 
   private static Fit of(QuotaLoad load) {

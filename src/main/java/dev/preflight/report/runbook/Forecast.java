@@ -10,7 +10,9 @@ import dev.preflight.platform.moves.Move;
 import dev.preflight.rehearsal.Harm;
 import dev.preflight.rehearsal.Impact;
 import dev.preflight.rehearsal.Rehearsal;
+import dev.preflight.rehearsal.eviction.Refusal;
 import dev.preflight.rehearsal.scheduling.Unplaceable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,25 +47,21 @@ record Forecast(
     NodeGroup group = move.from();
     List<Pod> pods =
         move.cluster().state().known().flatMap(state -> state.pods().known()).orElse(List.of());
-    // A looser budget does not help a pod that has nowhere to go.
-    Map<Boolean, List<Impact<Harm.Refused>>> byStranding =
-        rehearsal.impacts(group, Harm.Refused.class).stream()
-            .collect(Collectors.partitioningBy(it -> stranding(it.harm()).isPresent()));
     Map<WorkloadId, String> homeless = new TreeMap<>();
-    rehearsal
-        .impacts(group, Harm.Homeless.class)
-        .forEach(it -> homeless.put(it.workload(), it.harm().why().detail()));
-    byStranding
-        .getOrDefault(true, List.of())
-        .forEach(
-            it -> homeless.putIfAbsent(it.workload(), stranding(it.harm()).orElseThrow().detail()));
+    for (Impact<Harm.Homeless> impact : rehearsal.impacts(group, Harm.Homeless.class)) {
+      homeless.put(impact.workload(), impact.harm().why().detail());
+    }
+    List<Refusal> refusals = new ArrayList<>();
+    for (Impact<Harm.Refused> impact : rehearsal.impacts(group, Harm.Refused.class)) {
+      // A looser budget does not help a pod that has nowhere to go.
+      stranding(impact.harm())
+          .ifPresentOrElse(
+              why -> homeless.putIfAbsent(impact.workload(), why.detail()),
+              () -> refusals.add(impact.harm().refusal()));
+    }
     return new Forecast(
         rehearsal.covers(group),
-        Relaxation.of(
-            byStranding.getOrDefault(false, List.of()).stream()
-                .map(it -> it.harm().refusal())
-                .toList(),
-            pods),
+        Relaxation.of(refusals, pods),
         homeless.entrySet().stream().map(it -> it.getKey() + " (" + it.getValue() + ")").toList(),
         barePods(move, pods),
         rehearsal.impacts(group, Harm.LosesData.class).stream().map(Impact::workload).toList());

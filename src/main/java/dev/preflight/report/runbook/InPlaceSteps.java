@@ -56,14 +56,16 @@ final class InPlaceSteps {
           .remedies()
           .forEach(remedy -> edits.add(StringUtils.capitalize(remedy) + "."));
     }
+    if (edits.isEmpty()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            new Step(
-                "Edit the code",
-                Passage.of(String.join(" ", edits)),
-                Passage.of(
-                    "A new plan has no blocker for addresses or quota.",
-                    Terraform.planAndCheck(List.of())),
-                Passage.of("Revert the edit. Nothing has been applied.")))
-        .filter(unused -> !edits.isEmpty());
+        new Step(
+            "Edit the code",
+            Passage.of(String.join(" ", edits)),
+            Passage.of(
+                "A new plan has no blocker for addresses or quota.",
+                Terraform.planAndCheck(List.of())),
+            Passage.of("Revert the edit. Nothing has been applied.")));
   }
 }

@@ -10,6 +10,7 @@ import dev.preflight.platform.moves.MoveAdvisor;
 import dev.preflight.report.runbook.Runbook.Procedure;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,16 @@ import java.util.stream.Stream;
 final class PoolChangeProcedures {
   /** Each one takes a rehearsal of its own, and nobody follows hundreds. */
   private static final int MOST_MOVES = 12;
+
+  /** The steps themselves resolve these, and any lack of room. */
+  private static final Set<String> RESOLVED_BY_THE_STEPS =
+      Set.of(
+          "node-change-refused",
+          "nodes-destroyed",
+          "node-placement-lost",
+          "pdb-blocks-drain",
+          "pod-unschedulable",
+          "workload-outage");
 
   private static final Set<String> SHORT_OF_ROOM = Set.of("subnet-ips-exhausted", "quota-exceeded");
 
@@ -66,15 +77,11 @@ final class PoolChangeProcedures {
         List.<MoveAdvisor>of(
             new AksMoves(scene.plan(), scene.facts()), new EksMoves(scene.plan(), scene.facts()))) {
       for (Move move : moves) {
-        advisor
-            .nameLabel(move.from())
-            .flatMap(
-                label ->
-                    move.from()
-                        .before()
-                        .flatMap(NodeShape::name)
-                        .map(name -> new PoolCommands(label, name)))
-            .ifPresent(old -> advised.add(new Advised(move, advisor, old)));
+        Optional<String> label = advisor.nameLabel(move.from());
+        Optional<String> name = move.from().before().flatMap(NodeShape::name);
+        if (label.isPresent() && name.isPresent()) {
+          advised.add(new Advised(move, advisor, new PoolCommands(label.get(), name.get())));
+        }
       }
     }
     return advised;
@@ -101,20 +108,41 @@ final class PoolChangeProcedures {
   }
 
   private static List<Procedure> change(Briefing briefing, Choice choice, PoolCommands old) {
-    String subject = old.quoted() + " of " + choice.move().cluster().name();
-    String title = "Change the nodes of " + subject;
+    Move move = choice.move();
+    String subject = old.quoted() + " of " + move.cluster().name();
+    String summary =
+        choice.recommendation()
+            + (UpgradeProcedure.hasStepFor(move.cluster(), move.from())
+                ? " These steps take the place of this group's step in the upgrade."
+                : "");
     List<Runbook.Step> blueGreen = BlueGreenSteps.of(briefing, choice, old);
-    Optional<Runbook.Comparison> comparison = Optional.of(choice.comparison());
+    List<Runbook.Step> steps =
+        new ArrayList<>(FirstFixes.of(briefing, finding -> blocks(finding, move)));
+    steps.addAll(choice.prefersInPlace() ? InPlaceSteps.of(choice, old) : blueGreen);
+    Procedure recommended =
+        new Procedure(
+            "Change the nodes of " + subject, summary, Optional.of(choice.comparison()), steps);
     if (!choice.prefersInPlace()) {
-      return List.of(new Procedure(title, choice.recommendation(), comparison, blueGreen));
+      return List.of(recommended);
     }
     return List.of(
-        new Procedure(title, choice.recommendation(), comparison, InPlaceSteps.of(choice, old)),
+        recommended,
         new Procedure(
             "Alternative: blue/green for " + subject,
             "In place of the steps above, to keep the old nodes until the new ones are proven.",
             Optional.empty(),
             blueGreen));
+  }
+
+  /** Whether it stops the move whichever way that is made, as a version that cannot run does. */
+  private static boolean blocks(Finding finding, Move move) {
+    boolean onTheGroup =
+        finding.address().equals(move.from().address())
+            || finding.address().equals(move.successor().orElse(move.from()).address());
+    return onTheGroup
+        && finding.severity() == Severity.BLOCKER
+        && !RESOLVED_BY_THE_STEPS.contains(finding.rule())
+        && !SHORT_OF_ROOM.contains(finding.rule());
   }
 
   private static Procedure retirement(Move move, PoolCommands old) {

@@ -24,13 +24,13 @@ final class ReaddressProcedure {
 
   private final Briefing briefing;
   private final SelfManagedCluster cluster;
-  private final List<Move> moves;
+  private final List<AddressMove> moves;
   private final EtcdSteps etcd;
 
   private ReaddressProcedure(Briefing briefing, SelfManagedCluster cluster) {
     this.briefing = briefing;
     this.cluster = cluster;
-    this.moves = cluster.moving().stream().map(Move::of).toList();
+    this.moves = cluster.moving().stream().map(AddressMove::of).toList();
     this.etcd = new EtcdSteps(cluster);
   }
 
@@ -46,7 +46,8 @@ final class ReaddressProcedure {
     reconsiderRange().ifPresent(steps::add);
     steps.add(etcd.backUp(cluster.members()));
     steps.add(addAddresses());
-    List<Move> servers = moves.stream().filter(move -> move.member().isControlPlane()).toList();
+    List<AddressMove> servers =
+        moves.stream().filter(move -> move.member().isControlPlane()).toList();
     ControlPlaneSteps plane = new ControlPlaneSteps(cluster, servers, etcd);
     if (!servers.isEmpty()) {
       steps.add(plane.certificates());
@@ -61,13 +62,8 @@ final class ReaddressProcedure {
     steps.add(finish());
     List<String> ranges =
         moves.stream()
-            .flatMap(
-                move ->
-                    move
-                        .member()
-                        .destination()
-                        .flatMap(nic -> nic.cidr().or(nic::address))
-                        .stream())
+            .flatMap(move -> move.member().destination().stream())
+            .flatMap(nic -> nic.cidr().or(nic::address).stream())
             .distinct()
             .toList();
     return new Procedure(
@@ -98,18 +94,17 @@ final class ReaddressProcedure {
                         + briefing.whereIs(finding.setting())
                         + ".")
             .toList();
-    return Optional.of(doubts)
-        .filter(any -> !any.isEmpty())
-        .map(
-            all ->
-                new Step(
-                    "Settle the new range",
-                    Passage.of(
-                        String.join(" ", all) + " If you change it, write this runbook again."),
-                    Passage.of(
-                        "The range is no longer reported, or you accept it.",
-                        Terraform.planAndCheck(List.of())),
-                    Passage.of("Nothing has changed yet.")));
+    if (doubts.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Step(
+            "Settle the new range",
+            Passage.of(String.join(" ", doubts) + " If you change it, write this runbook again."),
+            Passage.of(
+                "The range is no longer reported, or you accept it.",
+                Terraform.planAndCheck(List.of())),
+            Passage.of("Nothing has changed yet.")));
   }
 
   private Step addAddresses() {
@@ -145,19 +140,19 @@ final class ReaddressProcedure {
         Passage.of(
             "Each machine has both addresses, and the old range reaches the new.",
             moves.stream()
-                .map(move -> Move.ssh(peerOf(move), "nc -z -w 3 " + move.to() + " 10250"))
+                .map(move -> AddressMove.ssh(peerOf(move), "nc -z -w 3 " + move.to() + " 10250"))
                 .toList()),
         Passage.of("Remove the new interfaces; nothing uses them yet."));
   }
 
-  private Member peerOf(Move move) {
+  private Member peerOf(AddressMove move) {
     return cluster.members().stream()
         .filter(other -> !other.node().name().equals(move.node()))
         .findFirst()
         .orElse(move.member());
   }
 
-  private Step kubelet(Move move) {
+  private Step kubelet(AddressMove move) {
     String node = Shell.quote(move.node());
     boolean worker = !move.member().isControlPlane();
     List<String> commands = new ArrayList<>();
@@ -179,7 +174,7 @@ final class ReaddressProcedure {
         Passage.of("Pin it to the old address.", pin(move, move.from())));
   }
 
-  private static List<String> pin(Move move, String address) {
+  private static List<String> pin(AddressMove move, String address) {
     return List.of(
         move.ssh(
             "sed -i -E 's/ ?--node-ip=[0-9.]+//; s/(ARGS=.)/\\1--node-ip="

@@ -5,16 +5,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds command lines that stay one command whatever the names in them hold. */
-public final class Shell {
+final class Shell {
   private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
 
   private Shell() {}
 
-  public static String command(String... words) {
+  static String command(String... words) {
     return Stream.of(words).map(Shell::quote).collect(Collectors.joining(" "));
   }
 
-  public static String quote(String word) {
+  static String quote(String word) {
     return PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

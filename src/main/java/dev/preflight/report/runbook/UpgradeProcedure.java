@@ -13,7 +13,6 @@ import dev.preflight.plan.Address;
 import dev.preflight.report.runbook.Runbook.Passage;
 import dev.preflight.report.runbook.Runbook.Procedure;
 import dev.preflight.report.runbook.Runbook.Step;
-import dev.preflight.rules.Severity;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -44,16 +43,35 @@ final class UpgradeProcedure {
 
   static List<Procedure> of(Briefing briefing) {
     return briefing.scene().model().survivingClusters().stream()
-        .filter(
-            cluster ->
-                cluster.controlPlane().after().isPresent()
-                    && cluster.controlPlane().minorsGained() <= MOST_MINORS)
-        .filter(
-            cluster ->
-                cluster.controlPlane().rises()
-                    || cluster.groups().stream().anyMatch(NodeGroup::rises))
+        .filter(UpgradeProcedure::upgrades)
         .map(cluster -> new UpgradeProcedure(briefing, cluster).write())
         .toList();
+  }
+
+  /** Whether one of these procedures has a step for the group's nodes. */
+  static boolean hasStepFor(Cluster cluster, NodeGroup group) {
+    return upgrades(cluster) && takesPart(cluster, group);
+  }
+
+  private static boolean upgrades(Cluster cluster) {
+    ControlPlane plane = cluster.controlPlane();
+    if (plane.after().isEmpty() || plane.minorsGained() > MOST_MINORS) {
+      return false;
+    }
+    // A group cannot pass its control plane: that is a blocker, and no upgrade.
+    return plane.rises()
+        || cluster.groups().stream()
+            .anyMatch(
+                group ->
+                    group.rises()
+                        && !group.versionAfter().orElseThrow().isAbove(plane.after().get()));
+  }
+
+  private static boolean takesPart(Cluster cluster, NodeGroup group) {
+    boolean rolls =
+        group.operation() instanceof Operation.Roll roll
+            && roll.causes().stream().anyMatch(cause -> cause.kind() != Cause.Kind.OTHER);
+    return group.before().isPresent() && (rolls || cluster.leavesBehind(group));
   }
 
   private Procedure write() {
@@ -68,7 +86,13 @@ final class UpgradeProcedure {
         steps.add(controlPlane(plane.setting().orElseThrow(), version));
         eks.flatMap(own -> own.addons(version)).ifPresent(steps::add);
       }
-      cluster.groups().forEach(group -> group(group, version).ifPresent(steps::add));
+      for (NodeGroup group : cluster.groups()) {
+        KubeVersion goal = goalOf(group);
+        boolean stopsShort = version.isAbove(goal);
+        if (takesPart(cluster, group) && (!stopsShort || left == minors - 1)) {
+          steps.add(group(group, stopsShort ? goal : version));
+        }
+      }
     }
     steps.add(rest());
     String summary =
@@ -82,33 +106,24 @@ final class UpgradeProcedure {
         "Upgrade " + cluster.name() + " to " + target, summary, Optional.empty(), steps);
   }
 
+  /** Where the plan takes the group, unless that leaves it behind. */
+  private KubeVersion goalOf(NodeGroup group) {
+    return cluster.leavesBehind(group) ? target : group.versionAfter().orElse(target);
+  }
+
   private List<Step> fixesFirst() {
     Set<Address> own = new HashSet<>(cluster.groups().stream().map(NodeGroup::address).toList());
     cluster.address().ifPresent(own::add);
     eks.ifPresent(steps -> own.addAll(steps.parts()));
-    return briefing.findings().stream()
-        .filter(
-            finding ->
-                finding.severity() != Severity.NOTE
-                    && !RESOLVED_BY_THE_STEPS.contains(finding.rule()))
-        .filter(
-            finding ->
-                own.contains(finding.address())
-                    || finding.related().stream().anyMatch(own::contains))
-        .map(
-            finding ->
-                new Step(
-                    (finding.severity() == Severity.BLOCKER ? "Fix " : "Decide on ")
-                        + finding.rule()
-                        + " first",
-                    Passage.of(
-                        finding.message()
-                            + (finding.fix().isEmpty() ? "" : " Fix: " + finding.fix() + ".")),
-                    Passage.of(
-                        "The finding is gone, or suppressed with a reason.",
-                        Terraform.planAndCheck(List.of())),
-                    Passage.of("Undo the fix; the upgrade has not begun.")))
-        .toList();
+    // The last step applies the whole plan, so a finding on a role or a route counts too.
+    boolean onlyCluster = briefing.scene().model().clusters().size() == 1;
+    return FirstFixes.of(
+        briefing,
+        finding ->
+            !RESOLVED_BY_THE_STEPS.contains(finding.rule())
+                && (onlyCluster
+                    || own.contains(finding.address())
+                    || finding.related().stream().anyMatch(own::contains)));
   }
 
   private static Step baseline() {
@@ -132,15 +147,15 @@ final class UpgradeProcedure {
                 group ->
                     group.address().equals(setting.address())
                         && group.rises()
-                        && group.pin().isPresent());
+                        && !movesByItself(group));
     return new Step(
         "Control plane to " + version,
         Passage.of(
-            "Have \""
+            "With \""
                 + version
                 + "\" at "
                 + briefing.whereIs(setting)
-                + ", and apply the cluster alone."
+                + ", apply the cluster alone."
                 + (holdsGroup
                     ? " Its default pool is part of the same resource, and rolls now unless it is held on its present version."
                     : ""),
@@ -157,42 +172,48 @@ final class UpgradeProcedure {
                     + "."));
   }
 
-  private Optional<Step> group(NodeGroup group, KubeVersion version) {
-    boolean rolls =
-        group.operation() instanceof Operation.Roll roll
-            && roll.causes().stream().anyMatch(cause -> cause.kind() != Cause.Kind.OTHER);
-    if (group.before().isEmpty() || (!rolls && !cluster.leavesBehind(group))) {
-      return Optional.empty();
-    }
-    Optional<Setting> line =
-        group
-            .pin()
-            .map(Pin::setting)
-            .or(() -> group.operation().causes().stream().map(Cause::setting).findFirst());
-    boolean movesByItself = group.pin().isEmpty() && line.equals(cluster.controlPlane().setting());
+  private Step group(NodeGroup group, KubeVersion version) {
     Passage action =
-        movesByItself
+        movesByItself(group)
             ? Passage.of(
                 "Nothing to apply: "
                     + Cause.summary(group.operation().causes())
                     + ". Wait until it has replaced its nodes.")
             : Passage.of(
-                edit(group, version, briefing.whereIs(line.orElseThrow())) + pace(group),
-                Terraform.apply(List.of(group.address())));
-    return Optional.of(
-        new Step(
-            "Nodes of " + group.name() + " to " + version,
-            action,
-            Passage.of(
-                "Its nodes are Ready on " + version + ", and no new pod is listed as unhealthy.",
-                NodeSelection.listCommand(group.before().get()),
-                UNHEALTHY_PODS),
-            Passage.of(
-                "If the roll stops, clear the cause and apply again. To leave bad nodes, add a group with the old settings where the platform still offers them, and drain into it.")));
+                edit(group, version) + pace(group), Terraform.apply(List.of(group.address())));
+    return new Step(
+        "Nodes of " + group.name() + " to " + version,
+        action,
+        Passage.of(
+            "Its nodes are Ready on " + version + ", and no new pod is listed as unhealthy.",
+            NodeSelection.listCommand(group.before().get()),
+            UNHEALTHY_PODS),
+        Passage.of(
+            "If the roll stops, clear the cause and apply again. To leave bad nodes, add a group with the old settings where the platform still offers them, and drain into it."));
   }
 
-  private String edit(NodeGroup group, KubeVersion version, String where) {
-    boolean byImage = group.pin().map(pin -> pin.kind() == Pin.Kind.IMAGE).orElse(true);
+  /** Karpenter's pools, for one, follow the control plane and have no setting of their own. */
+  private boolean movesByItself(NodeGroup group) {
+    return group.pin().isEmpty() && versionLine(group).equals(cluster.controlPlane().setting());
+  }
+
+  private static Optional<Setting> versionLine(NodeGroup group) {
+    return group.pin().map(Pin::setting).or(() -> request(group).map(Cause::setting));
+  }
+
+  /** The change of version or image that asks for the roll. */
+  private static Optional<Cause> request(NodeGroup group) {
+    return group.operation().causes().stream()
+        .filter(cause -> cause.kind() != Cause.Kind.OTHER)
+        .findFirst();
+  }
+
+  private String edit(NodeGroup group, KubeVersion version) {
+    String where = briefing.whereIs(versionLine(group).orElseThrow());
+    boolean byImage =
+        group.pin().isPresent()
+            ? group.pin().get().kind() == Pin.Kind.IMAGE
+            : request(group).orElseThrow().kind() == Cause.Kind.IMAGE;
     if (version.equals(target) && cluster.leavesBehind(group)) {
       return "This plan leaves it behind. At "
           + where
@@ -200,11 +221,11 @@ final class UpgradeProcedure {
           + group.pin().orElseThrow().fix()
           + ".";
     }
-    return "Have "
+    return "With "
         + (byImage ? "an image for " + version : "\"" + version + "\"")
         + " at "
         + where
-        + ", and apply this group alone.";
+        + ", apply this group alone.";
   }
 
   private static String pace(NodeGroup group) {

@@ -10,6 +10,7 @@ import dev.preflight.rehearsal.Timeline;
 import dev.preflight.report.GroupSummary;
 import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
+import dev.preflight.report.SubnetUse;
 import dev.preflight.source.Location;
 import dev.preflight.testing.Case;
 import java.nio.file.Path;
@@ -67,9 +68,9 @@ class JsonReportTest {
             first.sourceDir(),
             Optional.of(new Location("b.tf", 99, "")));
 
-    assertThat(JsonReport.fingerprint(moved)).isEqualTo(JsonReport.fingerprint(first));
+    assertThat(moved.fingerprint()).isEqualTo(first.fingerprint());
     assertThat(Samples.large(3, 3).findings())
-        .extracting(JsonReport::fingerprint)
+        .extracting(Reported::fingerprint)
         .doesNotHaveDuplicates();
   }
 

@@ -10,7 +10,12 @@ import org.approvaltests.Approvals;
 import org.junit.jupiter.api.Test;
 
 class UpgradeProcedureTest {
+  private static final String UPGRADE = "eks/a-upgrade-thumbprint-churn";
   private static final String CLUSTER = "aws_eks_cluster.main";
+
+  private static String runbook(Case given) {
+    return Format.TEXT.renderRunbook(given.report(), Terminal.PLAIN);
+  }
 
   private static List<String> titles(Case given) {
     return given.report().plans().get(0).runbook().procedures().stream()
@@ -30,9 +35,7 @@ class UpgradeProcedureTest {
 
   @Test
   void aJumpBecomesOneRoundAMinor() {
-    assertThat(
-            titles(
-                Case.of("eks/a-upgrade-thumbprint-churn").after(CLUSTER, "/version", "\"1.29\"")))
+    assertThat(titles(Case.of(UPGRADE).after(CLUSTER, "/version", "\"1.29\"")))
         .containsSubsequence(
             "Control plane to 1.28",
             "Add-ons for 1.28",
@@ -54,6 +57,50 @@ class UpgradeProcedureTest {
   @Test
   void aPlanThatRaisesNothingHasNoUpgrade() {
     assertThat(titles(Case.of("eks/p-user-data-forced-roll"))).isEmpty();
+  }
+
+  @Test
+  void aGroupThatStopsShortOfTheControlPlaneIsNotTakenFurther() {
+    Case given =
+        Case.of(UPGRADE)
+            .before(CLUSTER, "/version", "\"1.29\"")
+            .after(CLUSTER, "/version", "\"1.29\"");
+
+    assertThat(titles(given))
+        .contains("Nodes of general to 1.28")
+        .doesNotContain("Nodes of general to 1.29");
+  }
+
+  @Test
+  void aGroupThatWouldPassTheControlPlaneGetsItsFixAndNoUpgrade() {
+    Case given = Case.of(UPGRADE).after(CLUSTER, "/version", "\"1.27\"");
+
+    assertThat(titles(given)).isEmpty();
+    assertThat(runbook(given))
+        .containsSubsequence("Change the nodes of", "1. Fix version-skew first");
+  }
+
+  @Test
+  void aFindingOutsideTheClusterItselfIsSettledFirstToo() {
+    String role = "aws_iam_role.app[\"orders\"]";
+    Case given = Case.of(UPGRADE).actions(role, "delete");
+    given.change(role).putNull("after");
+
+    assertThat(titles(given)).contains("Decide on irsa-role-replaced first");
+  }
+
+  @Test
+  void anAksPoolIsGivenAVersionAndTheDefaultPoolRollsWithItsCluster() {
+    assertThat(runbook(Case.of("aks/e-upgrade-flat-surge-does-not-fit")))
+        .contains("Its default pool is part of the same resource")
+        .doesNotContain("an image for");
+  }
+
+  @Test
+  void aBlockedPlanWithNoProcedurePointsToItsFindings() {
+    Case given = Case.of(UPGRADE).actions(CLUSTER, "delete", "create");
+
+    assertThat(runbook(given)).contains("cluster-destroyed").doesNotContain("no special order");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.preflight.report.render;
+package dev.preflight.report;
 
 import dev.preflight.live.Fact;
 import dev.preflight.model.SubnetLoad;
@@ -7,16 +7,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A subnet at the peak of the apply: demands of one stage add up, and the largest stage counts. */
-record SubnetUse(SubnetLoad load, Need least, Need peak) {
+public record SubnetUse(SubnetLoad load, Need least, Need peak) {
   /** Worst first. */
-  enum Fit {
+  public enum Fit {
     SHORT,
     TIGHT,
     UNPROVEN,
     FITS
   }
 
-  static SubnetUse of(SubnetLoad load) {
+  public static SubnetUse of(SubnetLoad load) {
     Map<Integer, Need> stages = new HashMap<>();
     Need least = Need.NONE;
     Need peak = Need.NONE;
@@ -29,7 +29,7 @@ record SubnetUse(SubnetLoad load, Need least, Need peak) {
     return new SubnetUse(load, least, peak);
   }
 
-  Fit fit() {
+  public Fit fit() {
     return load.room() instanceof Fact.Known<SubnetLoad.Room> room
         ? fitIn(room.value())
         : Fit.UNPROVEN;

@@ -9,13 +9,13 @@ import java.util.Optional;
  * One node's change of address, and the commands that concern it. Both addresses are checked to be
  * addresses, or else are placeholders, so they can stand in a command as they are.
  */
-record Move(Member member, String from, String to) {
+record AddressMove(Member member, String from, String to) {
   static final String MANIFESTS = "/etc/kubernetes/manifests/";
   static final String BACKUP = "/root/kubernetes-before";
 
-  static Move of(Member member) {
+  static AddressMove of(Member member) {
     String name = member.node().name().toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
-    return new Move(
+    return new AddressMove(
         member,
         checked(member.ip()).orElse("OLD_ADDRESS_OF_" + name),
         checked(member.destination().flatMap(Nic::address)).orElse("NEW_ADDRESS_OF_" + name));
