@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** What EKS or Auto Scaling does to a group's nodes when the provider applies its change. */
-final class Operations {
+public final class Operations {
   private static final int MOST_IN_PARALLEL = 100;
   private static final Duration PAUSE_PER_BATCH = Duration.ofSeconds(60);
   private static final Duration PROVIDER_TIMEOUT = Duration.ofMinutes(60);
@@ -57,7 +57,8 @@ final class Operations {
     Optional<Operation.Shrink> shrink = shrink();
     if (!causes.isEmpty()) {
       return group.isManaged()
-          ? new Operation.Roll(causes, onManagedRoll(), managedPace(), shrink)
+          ? new Operation.Roll(
+              causes, onManagedRoll(), managedPace(resource, before, nodes), shrink)
           : new Operation.Roll(causes, onTermination("An instance refresh"), refreshPace(), shrink);
     }
     return shrink.isPresent() ? shrink.get() : new Operation.Untouched();
@@ -90,7 +91,7 @@ final class Operations {
   }
 
   /** The provider rolls first and sends a new update_config after, so the old one sets the pace. */
-  private Pace managedPace() {
+  public static Pace managedPace(Resource resource, Optional<NodeShape> before, int nodes) {
     Value config = resource.before().get("update_config");
     int batch =
         config

@@ -12,11 +12,11 @@ import dev.preflight.model.SubnetLoad;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.Operations;
 import dev.preflight.platform.eks.capacity.EksCapacity;
 import dev.preflight.platform.moves.Move;
 import dev.preflight.platform.moves.MoveAdvisor;
 import dev.preflight.platform.moves.Ways;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -94,7 +94,7 @@ public final class EksMoves implements MoveAdvisor {
         : List.of();
   }
 
-  private static Optional<Operation> inPlace(Move move, Resource resource, NodeShape shape) {
+  private Optional<Operation> inPlace(Move move, Resource resource, NodeShape shape) {
     NodeGroup old = move.from();
     if (move.successor().isEmpty()) {
       return old.operation() instanceof Operation.Disruptive
@@ -108,26 +108,11 @@ public final class EksMoves implements MoveAdvisor {
         || !Set.copyOf(present.subnets()).equals(Set.copyOf(shape.subnets()))) {
       return Optional.of(replacement(List.of()));
     }
-    int batch =
-        resource
-            .after()
-            .path("update_config.max_unavailable")
-            .integer()
-            .filter(count -> count > 0)
-            .orElse(1);
-    int zones =
-        Math.max(1, present.zones().isEmpty() ? present.subnets().size() : present.zones().size());
-    return Optional.of(
-        new Operation.Roll(
-            List.of(),
-            new Draining(Draining.Budgets.HONOURED, "", Optional.empty(), Optional.empty()),
-            new Pace(
-                Math.max(2 * zones, batch),
-                batch,
-                Pace.Style.CORDON_ALL,
-                Duration.ofMinutes(1),
-                Optional.empty()),
-            Optional.empty()));
+    Pace pace =
+        Operations.managedPace(plan.at(old.address()).orElseThrow(), old.before(), old.nodeCount());
+    Draining honoured =
+        new Draining(Draining.Budgets.HONOURED, "", Optional.empty(), Optional.empty());
+    return Optional.of(new Operation.Roll(List.of(), honoured, pace, Optional.empty()));
   }
 
   private static Operation replacement(List<Cause> causes) {

@@ -2,14 +2,13 @@ package dev.preflight.platform.eks.upgrade;
 
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Action;
+import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
-import dev.preflight.platform.eks.EksCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** A Kubernetes object that the plan manages through an alpha or beta API version. */
 public record PlannedObject(Resource resource, String apiVersion, String kind, Setting setting) {
@@ -67,15 +66,15 @@ public record PlannedObject(Resource resource, String apiVersion, String kind, S
         Setting.of(raw, attribute));
   }
 
-  /** Whether its provider's {@code host} refers to this cluster, or to the module that holds it. */
-  public boolean isAddressedTo(EksCluster cluster, Plan plan) {
-    List<String> references =
-        plan.configuration().provider(resource.address()).path("host.references").texts();
-    return Stream.concat(cluster.resource().stream(), cluster.lookup().stream())
-        .map(found -> found.address().text())
-        .anyMatch(
-            address ->
-                references.stream()
-                    .anyMatch(name -> address.equals(name) || address.startsWith(name + ".")));
+  /** Whether its provider's {@code host} refers to one of these, or to a module that holds one. */
+  public boolean isAddressedTo(List<Address> cluster, Plan plan) {
+    for (String name :
+        plan.configuration().provider(resource.address()).path("host.references").texts()) {
+      if (cluster.stream()
+          .anyMatch(it -> it.text().equals(name) || it.text().startsWith(name + "."))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -2,6 +2,7 @@ package dev.preflight.platform.eks.upgrade;
 
 import dev.preflight.io.Bundled;
 import dev.preflight.live.aws.Eks;
+import dev.preflight.model.ControlPlane;
 import dev.preflight.model.KubeVersion;
 import java.util.List;
 import java.util.Optional;
@@ -63,6 +64,16 @@ public record RemovedApi(
         ? Optional.empty()
         : find(
             path[2] + "/" + path[3], path[4], KubeVersion.parse(deprecation.stopServingVersion()));
+  }
+
+  /** Whether the control plane no longer serves it after the apply. */
+  public boolean isGoneFrom(ControlPlane plane) {
+    return plane.after().filter(target -> !removedIn.isAbove(target)).isPresent();
+  }
+
+  /** Whether this is the upgrade that stops serving it. */
+  public boolean isDroppedBy(ControlPlane plane) {
+    return plane.before().filter(removedIn::isAbove).isPresent() && isGoneFrom(plane);
   }
 
   public String title() {

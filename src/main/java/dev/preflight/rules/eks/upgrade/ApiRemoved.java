@@ -2,14 +2,19 @@ package dev.preflight.rules.eks.upgrade;
 
 import dev.preflight.live.Fact;
 import dev.preflight.live.Needs;
+import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsTopic;
+import dev.preflight.live.aws.Eks;
 import dev.preflight.live.kube.ApiUses;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
 import dev.preflight.model.Phrases;
+import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
-import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.PlannedObject;
 import dev.preflight.platform.eks.upgrade.RemovedApi;
@@ -20,9 +25,16 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** The target version no longer serves an API that the plan or the cluster uses. */
+/**
+ * The target version no longer serves an API that the plan or the cluster uses. It judges every
+ * platform, and lives here because EKS adds its insights.
+ */
 final class ApiRemoved implements Rule {
 
   @Override
@@ -32,64 +44,88 @@ final class ApiRemoved implements Rule {
 
   @Override
   public Needs needs(Scene planOnly) {
-    List<ClusterChange> rising =
-        Changes.in(planOnly).stream().filter(ClusterChange::rises).toList();
-    return Needs.ofAws(rising.stream().map(change -> change.asking(AwsTopic.INSIGHTS)).toList())
-        .merge(
-            Needs.ofClusters(
-                rising.stream()
-                    .map(change -> change.eks().query(ClusterQuery.Extra.API_USE))
-                    .toList()));
+    List<AwsQuery> insights =
+        Changes.in(planOnly).stream()
+            .filter(ClusterChange::rises)
+            .map(change -> change.asking(AwsTopic.INSIGHTS))
+            .toList();
+    List<ClusterQuery> uses = new ArrayList<>();
+    for (Cluster cluster : planOnly.model().survivingClusters()) {
+      if (cluster.controlPlane().rises()) {
+        // It is merged into the platform's query of the same key, which knows the way there.
+        uses.add(
+            new ClusterQuery(
+                cluster.key(),
+                cluster.name(),
+                List.of(),
+                Optional.empty(),
+                Set.of(ClusterQuery.Extra.API_USE)));
+      }
+    }
+    return Needs.ofAws(insights).merge(Needs.ofClusters(uses));
   }
 
   @Override
   public List<Outcome> check(Scene scene) {
-    List<Outcome> outcomes = new ArrayList<>();
+    Set<Outcome> outcomes = new LinkedHashSet<>();
     for (PlannedObject object : PlannedObject.in(scene.plan())) {
       RemovedApi.find(object.apiVersion(), object.kind())
           .ifPresent(api -> outcomes.addAll(checkPlanned(object, api, scene)));
     }
-    outcomes.addAll(
-        Changes.checkTarget(
-            this, scene, change -> change.rises() ? checkInUse(change, scene) : List.of()));
-    return outcomes;
+    for (Cluster cluster : scene.model().survivingClusters()) {
+      ControlPlane plane = cluster.controlPlane();
+      if (plane.rises()) {
+        outcomes.addAll(checkInUse(cluster, scene));
+      } else if (plane.before().isPresent() && plane.after().isEmpty()) {
+        outcomes.add(
+            new NotChecked(
+                id(),
+                "the version of cluster "
+                    + Phrases.quoted(cluster.name())
+                    + " is not known until apply"));
+      }
+    }
+    return List.copyOf(outcomes);
   }
 
   private List<Outcome> checkPlanned(PlannedObject object, RemovedApi api, Scene scene) {
-    EksPlan eks = Changes.eksPlan(scene);
     List<Cluster> all = scene.model().clusters();
-    List<ClusterChange> candidates =
-        all.stream()
-            .flatMap(
-                cluster ->
-                    eks.cluster(cluster.key()).stream()
-                        .map(found -> new ClusterChange(found, cluster, scene.facts().aws())))
-            .toList();
-    List<ClusterChange> owners =
-        candidates.stream()
-            .filter(one -> all.size() == 1 || object.isAddressedTo(one.eks(), scene.plan()))
-            .toList();
-    if (owners.size() == 1) {
-      return breaks(object, api, owners.get(0))
-          ? List.of(planned(object, api, owners.get(0)))
-          : List.of();
+    if (all.stream().noneMatch(cluster -> breaks(object, api, cluster))) {
+      return List.of();
     }
-    return candidates.stream().anyMatch(one -> breaks(object, api, one))
-        ? List.of(
-            new NotChecked(
-                id(),
-                "%s uses %s, removed in %s, and the plan does not tell which cluster it is in"
-                    .formatted(object.resource(), api.title(), api.removedIn())))
+    List<Cluster> owners =
+        all.size() == 1
+            ? all
+            : all.stream()
+                .filter(it -> object.isAddressedTo(addresses(it, scene), scene.plan()))
+                .toList();
+    if (owners.size() != 1) {
+      String why =
+          "%s uses %s, removed in %s, and the plan does not tell which cluster it is in"
+              .formatted(object.resource(), api.title(), api.removedIn());
+      return List.of(new NotChecked(id(), why));
+    }
+    return breaks(object, api, owners.get(0))
+        ? List.of(planned(object, api, owners.get(0)))
         : List.of();
   }
 
-  private static boolean breaks(PlannedObject object, RemovedApi api, ClusterChange change) {
-    boolean gone = change.target().filter(target -> !api.removedIn().isAbove(target)).isPresent();
-    return !change.eks().isDestroyed()
-        && (object.resource().action().changes() ? gone : change.reaches(api.removedIn()));
+  /** What a provider block may refer to for this cluster's host. */
+  private static List<Address> addresses(Cluster cluster, Scene scene) {
+    Optional<Resource> lookup =
+        Changes.eksPlan(scene).cluster(cluster.key()).flatMap(EksCluster::lookup);
+    return Stream.concat(cluster.address().stream(), lookup.map(Resource::address).stream())
+        .toList();
   }
 
-  private Finding planned(PlannedObject object, RemovedApi api, ClusterChange change) {
+  private static boolean breaks(PlannedObject object, RemovedApi api, Cluster cluster) {
+    ControlPlane plane = cluster.controlPlane();
+    return !cluster.action().destroys()
+        && (object.resource().action().changes() ? api.isGoneFrom(plane) : api.isDroppedBy(plane));
+  }
+
+  private Finding planned(PlannedObject object, RemovedApi api, Cluster cluster) {
+    ControlPlane plane = cluster.controlPlane();
     boolean written = object.resource().action().changes();
     return Finding.of(
             this,
@@ -102,36 +138,28 @@ final class ApiRemoved implements Rule {
                     written
                         ? "writing this object fails"
                         : "Terraform can no longer read this object after the upgrade"))
-        .withRelated(change.cause())
+        .withRelated(
+            plane.setting().filter(any -> plane.minorsGained() != 0).map(Setting::address).stream()
+                .toList())
         .withEvidence(
-            "cluster %s ends on %s".formatted(change.quotedName(), change.target().orElseThrow()))
+            "cluster %s ends on %s"
+                .formatted(Phrases.quoted(cluster.name()), plane.after().orElseThrow()))
         .withFix("move it to " + api.successor() + ", before any upgrade")
         .at(object.setting());
   }
 
-  private List<Outcome> checkInUse(ClusterChange change, Scene scene) {
+  private List<Outcome> checkInUse(Cluster cluster, Scene scene) {
+    Optional<List<Eks.Insight>> insights =
+        Changes.eksPlan(scene)
+            .cluster(cluster.key())
+            .flatMap(
+                eks -> scene.facts().aws().get(AwsTopic.INSIGHTS, eks.scope(), eks.name()).known());
     List<Outcome> outcomes = new ArrayList<>();
-    for (ApiUsers users : ApiUsers.in(change, scene.today())) {
-      RemovedApi api = users.api();
-      String successor = api.successor().isEmpty() ? "a newer version" : api.successor();
-      outcomes.add(
-          Finding.of(
-                  this,
-                  users.calledLately() ? Severity.BLOCKER : Severity.WARNING,
-                  change.versionSetting().address(),
-                  "%s is not served from %s, and %s."
-                      .formatted(
-                          api.title(),
-                          api.removedIn(),
-                          users.calledLately()
-                              ? "something still calls it"
-                              : "the cluster shows signs of its use"))
-              .withEvidence(users.signs())
-              .withFix("move what uses it to " + successor + " before the upgrade")
-              .at(change.versionSetting()));
+    for (ApiUsers users : ApiUsers.in(cluster, insights.orElse(List.of()), scene.today())) {
+      outcomes.add(inUse(users, cluster));
     }
-    if (RemovedApi.all().stream().anyMatch(api -> change.reaches(api.removedIn()))) {
-      outcomes.addAll(gaps(change));
+    if (RemovedApi.all().stream().anyMatch(api -> api.isDroppedBy(cluster.controlPlane()))) {
+      outcomes.addAll(gaps(cluster, insights.isPresent()));
       List<Resource> undecided = PlannedObject.undecidedIn(scene.plan());
       if (!undecided.isEmpty()) {
         outcomes.add(
@@ -143,15 +171,31 @@ final class ApiRemoved implements Rule {
     return outcomes;
   }
 
-  private List<Outcome> gaps(ClusterChange change) {
-    Fact<ApiUses> uses = change.model().state().map(ClusterState::apiUses);
+  private Finding inUse(ApiUsers users, Cluster cluster) {
+    RemovedApi api = users.api();
+    Setting version = cluster.controlPlane().setting().orElseThrow();
+    String sign =
+        users.calledLately() ? "something still calls it" : "the cluster shows signs of its use";
+    String successor = api.successor().isEmpty() ? "a newer version" : api.successor();
+    return Finding.of(
+            this,
+            users.calledLately() ? Severity.BLOCKER : Severity.WARNING,
+            cluster.address().orElse(version.address()),
+            "%s is not served from %s, and %s.".formatted(api.title(), api.removedIn(), sign))
+        .withEvidence(users.signs())
+        .withFix("move what uses it to " + successor + " before the upgrade")
+        .at(version);
+  }
+
+  private List<Outcome> gaps(Cluster cluster, boolean hasInsights) {
+    Fact<ApiUses> uses = cluster.state().map(ClusterState::apiUses);
     if (uses.known().isEmpty()) {
       return Changes.gap(this, "objects and callers in the cluster", uses);
     }
     List<Outcome> gaps = new ArrayList<>();
     gaps.addAll(Changes.gap(this, "objects in the cluster", uses.flatMap(ApiUses::inObjects)));
     // Insights see the callers that the metric would, and more.
-    if (change.live(AwsTopic.INSIGHTS).known().isEmpty()) {
+    if (!hasInsights) {
       gaps.addAll(Changes.gap(this, "callers", uses.flatMap(ApiUses::requested)));
     }
     gaps.addAll(Changes.gap(this, "Helm releases", uses.flatMap(ApiUses::inHelmReleases)));

@@ -1,8 +1,8 @@
 package dev.preflight.rules.eks.upgrade;
 
-import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.live.kube.ApiUse;
+import dev.preflight.model.Cluster;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.Phrases;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
@@ -12,7 +12,6 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -36,20 +35,21 @@ record ApiUsers(RemovedApi api, List<String> signs, boolean calledLately) {
           "kube-controller-manager",
           "kube-scheduler");
 
-  static List<ApiUsers> in(ClusterChange change, Optional<LocalDate> today) {
-    Map<String, ApiUsers> byApi = new TreeMap<>();
-    Stream.concat(fromInsights(change, today), fromCluster(change))
-        .filter(users -> change.reaches(users.api.removedIn()))
-        .collect(Collectors.groupingBy(users -> users.api.title()))
-        .forEach((title, all) -> byApi.put(title, together(all)));
-    return List.copyOf(byApi.values());
+  static List<ApiUsers> in(Cluster cluster, List<Eks.Insight> insights, Optional<LocalDate> today) {
+    return Stream.concat(fromInsights(insights, today), fromCluster(cluster))
+        .filter(users -> users.api.isDroppedBy(cluster.controlPlane()))
+        .collect(
+            Collectors.groupingBy(users -> users.api.title(), TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(ApiUsers::together)
+        .toList();
   }
 
   /** Whether this insight's complaint is among those that {@link #in} reports. */
   static boolean covers(Eks.Insight insight, ClusterChange change) {
-    return insight.deprecations().stream()
-        .flatMap(deprecation -> callers(deprecation, Optional.empty()))
-        .anyMatch(users -> change.reaches(users.api.removedIn()));
+    return fromInsights(List.of(insight), Optional.empty())
+        .anyMatch(users -> users.api.isDroppedBy(change.model().controlPlane()));
   }
 
   private static ApiUsers together(List<ApiUsers> all) {
@@ -61,8 +61,9 @@ record ApiUsers(RemovedApi api, List<String> signs, boolean calledLately) {
     return new ApiUsers(all.get(0).api, shown, all.stream().anyMatch(ApiUsers::calledLately));
   }
 
-  private static Stream<ApiUsers> fromInsights(ClusterChange change, Optional<LocalDate> today) {
-    return change.live(AwsTopic.INSIGHTS).known().orElse(List.of()).stream()
+  private static Stream<ApiUsers> fromInsights(
+      List<Eks.Insight> insights, Optional<LocalDate> today) {
+    return insights.stream()
         .flatMap(insight -> insight.deprecations().stream())
         .flatMap(deprecation -> callers(deprecation, today));
   }
@@ -91,8 +92,8 @@ record ApiUsers(RemovedApi api, List<String> signs, boolean calledLately) {
     return new ApiUsers(api, List.of(sign), lately);
   }
 
-  private static Stream<ApiUsers> fromCluster(ClusterChange change) {
-    return change.model().state().known().stream()
+  private static Stream<ApiUsers> fromCluster(Cluster cluster) {
+    return cluster.state().known().stream()
         .flatMap(state -> state.apiUses().known().stream())
         .filter(use -> use.seenIn() != ApiUse.Source.LISTING && !isControlPlane(use.by()))
         .flatMap(

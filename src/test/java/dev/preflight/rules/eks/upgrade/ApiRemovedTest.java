@@ -9,8 +9,12 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.live.kube.ApiUse;
 import dev.preflight.live.kube.ApiUses;
+import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
+import dev.preflight.platform.Platforms;
+import dev.preflight.platform.aks.AksCases;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
@@ -193,5 +197,40 @@ class ApiRemovedTest {
   @Test
   void withoutStateAnUpgradeThatRemovesApisIsNotChecked() {
     assertThat(check(going("1.31", "1.32")).unchecked()).containsExactly(RULE);
+  }
+
+  private static Case aksGoing(String from, String to) {
+    return AksCases.steadyWithState()
+        .standing(AksCases.CLUSTER, "/current_kubernetes_version", '"' + from + '"')
+        .before(AksCases.CLUSTER, "/kubernetes_version", '"' + from + '"')
+        .after(AksCases.CLUSTER, "/kubernetes_version", '"' + to + '"');
+  }
+
+  @Test
+  void anAksUpgradeIsJudgedToo() {
+    Case writing =
+        aksGoing("1.31", "1.32").add("kubernetes_manifest.batch", "null", FLOW_SCHEMA, "create");
+    assertThat(check(writing).only(RULE).severity()).isEqualTo(Severity.BLOCKER);
+
+    Finding inUse = check(writtenBy(aksGoing("1.31", "1.32"), "argocd")).only(RULE);
+    assertThat(inUse.address().text()).isEqualTo(AksCases.CLUSTER);
+    assertThat(inUse.setting().path()).isEqualTo("kubernetes_version");
+    assertThat(check(writtenBy(aksGoing("1.35", "1.36"), "argocd")))
+        .isEqualTo(new Checked(List.of(), List.of()));
+  }
+
+  @Test
+  void anAksUpgradeAsksItsClusterAndIsNotCheckedWithout() {
+    Case plan = aksGoing("1.31", "1.32").withoutState();
+    Scene scene = plan.scene();
+
+    assertThat(check(plan).unchecked()).containsExactly(RULE);
+    assertThat(Platforms.needs(scene.plan()).merge(new ApiRemoved().needs(scene)).clusters())
+        .singleElement()
+        .satisfies(
+            query -> {
+              assertThat(query.endpoints()).isNotEmpty();
+              assertThat(query.extras()).containsExactly(ClusterQuery.Extra.API_USE);
+            });
   }
 }
