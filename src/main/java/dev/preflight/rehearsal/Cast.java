@@ -55,10 +55,7 @@ final class Cast {
   private final Listing listing;
 
   Cast(Cluster cluster, ClusterState state) {
-    List<Node> nodes =
-        state.nodes().known().orElse(List.of()).stream()
-            .sorted(Comparator.comparing(Node::name))
-            .toList();
+    List<Node> nodes = state.nodes().known().orElse(List.of());
     labels = new NodeLabels(nodes);
     Map<String, Integer> namesakes = new HashMap<>();
     Map<String, Node> relabelled = new HashMap<>();

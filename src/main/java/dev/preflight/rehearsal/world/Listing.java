@@ -22,9 +22,6 @@ import java.util.stream.Stream;
 
 /** The cluster before the apply, indexed once for all the runs of a rehearsal. */
 public final class Listing {
-  private static final Comparator<Pod> POD_ORDER =
-      Comparator.comparing(Pod::namespace).thenComparing(Pod::name);
-
   /** A live pod with its top-level owner. */
   record Owned(Pod pod, WorkloadId workload) {}
 
@@ -35,26 +32,50 @@ public final class Listing {
   private final Map<String, List<Budget>> budgets = new HashMap<>();
   private final Map<String, Map<String, String>> namespaceLabels = new HashMap<>();
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
+  private final Optional<PriorityClass> defaultClass;
   private final Map<String, Volume> volumesByClaim = new HashMap<>();
 
   /** {@code inPlace} makes the changes that the plan makes to a node that stays. */
   public Listing(ClusterState state, UnaryOperator<Node> inPlace) {
     this.state = state;
     index = new ClusterIndex(state);
-    nodes =
-        all(state.nodes()).stream().map(inPlace).sorted(Comparator.comparing(Node::name)).toList();
-    pods =
-        all(state.pods()).stream()
-            .filter(pod -> !pod.terminating())
-            .sorted(POD_ORDER)
-            .map(pod -> new Owned(pod, index.workloadOf(pod)))
-            .toList();
+    nodes = all(state.nodes()).stream().map(inPlace).toList();
+    pods = withOwners(all(state.pods()));
     for (Budget budget : all(state.budgets())) {
       budgets.computeIfAbsent(budget.namespace(), unused -> new ArrayList<>()).add(budget);
     }
     all(state.namespaces()).forEach(space -> namespaceLabels.put(space.name(), space.labels()));
     all(state.priorityClasses()).forEach(named -> priorityClasses.put(named.name(), named));
+    defaultClass =
+        priorityClasses.values().stream()
+            .filter(PriorityClass::globalDefault)
+            .min(Comparator.comparingInt(PriorityClass::value).thenComparing(PriorityClass::name));
     bindClaims();
+  }
+
+  /** Replicas sort together, so the chain of owners is followed once for all of them. */
+  private List<Owned> withOwners(List<Pod> listed) {
+    List<Owned> owned = new ArrayList<>(listed.size());
+    Owned last = null;
+    for (Pod pod : listed) {
+      if (!pod.terminating()) {
+        last =
+            new Owned(
+                pod,
+                last != null && areSiblings(pod, last.pod())
+                    ? last.workload()
+                    : index.workloadOf(pod));
+        owned.add(last);
+      }
+    }
+    return owned;
+  }
+
+  private static boolean areSiblings(Pod one, Pod other) {
+    return one.owner().isPresent()
+        && !one.mirror()
+        && one.owner().equals(other.owner())
+        && one.namespace().equals(other.namespace());
   }
 
   private void bindClaims() {
@@ -120,9 +141,7 @@ public final class Listing {
 
   private Optional<PriorityClass> priorityClassOf(PodSpec spec) {
     return spec.priorityClassName().isEmpty()
-        ? priorityClasses.values().stream()
-            .filter(PriorityClass::globalDefault)
-            .min(Comparator.comparingInt(PriorityClass::value).thenComparing(PriorityClass::name))
+        ? defaultClass
         : Optional.ofNullable(priorityClasses.get(spec.priorityClassName()));
   }
 }

@@ -87,8 +87,8 @@ final class AllowList {
 
   private AllowList() {}
 
-  static Map<String, String> annotations(Field metadata) {
-    return metadata.get("annotations").textsByName(ANNOTATIONS::contains);
+  static Map<String, String> annotations(Field annotations) {
+    return annotations.textsByName(ANNOTATIONS::contains);
   }
 
   static boolean keepsValue(String container, String variable) {

@@ -48,6 +48,7 @@ enum ApiKind {
       Stream.of(values()).collect(Collectors.toMap(one -> one.kind + one.configMap, one -> one));
 
   final String apiVersion;
+  final String group;
   final String kind;
   final String resource;
 
@@ -64,6 +65,7 @@ enum ApiKind {
 
   ApiKind(String apiVersion, String kind, String resource, String configMap) {
     this.apiVersion = apiVersion;
+    this.group = groupOf(apiVersion);
     this.kind = kind;
     this.resource = resource;
     this.configMap = configMap;
@@ -77,16 +79,12 @@ enum ApiKind {
     return Optional.ofNullable(BY_KIND_AND_NAME.get(kind.equals("ConfigMap") ? kind + key : kind))
         .filter(
             found ->
-                found.group().equals(group)
+                found.group.equals(group)
                     || (found == CALICO_IP_POOL && group.equals("projectcalico.org")));
   }
 
   private static String groupOf(String apiVersion) {
     return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
-  }
-
-  String group() {
-    return groupOf(apiVersion);
   }
 
   boolean isConfigMap() {
@@ -100,7 +98,7 @@ enum ApiKind {
 
   /** The name that kubectl and RBAC messages use, such as {@code deployments.apps}. */
   String qualifiedResource() {
-    return group().isEmpty() ? resource : resource + "." + group();
+    return group.isEmpty() ? resource : resource + "." + group;
   }
 
   String described() {

@@ -47,6 +47,8 @@ final class ApiUseSigns {
         .get("annotations")
         .get("kubectl.kubernetes.io/last-applied-configuration")
         .optionalText()
+        // Most objects have one, and few of those are worth parsing.
+        .filter(json -> json.contains("alpha") || json.contains("beta"))
         .flatMap(Value::parse)
         .flatMap(applied -> applied.get("apiVersion").text())
         .flatMap(version -> use(version, kind, key, Source.LAST_APPLIED, ""))

@@ -34,7 +34,7 @@ final class ClusterObjects {
     return new Node(
         Shapes.name(node),
         Shapes.labels(node),
-        AllowList.annotations(node.get("metadata")),
+        AllowList.annotations(node.get("metadata").get("annotations")),
         spec.get("taints").list(Shapes::taint),
         spec.get("unschedulable").isTrue(),
         Shapes.isReady(status),
@@ -69,7 +69,7 @@ final class ClusterObjects {
     return new ServiceAccount(
         Shapes.namespace(account),
         Shapes.name(account),
-        AllowList.annotations(account.get("metadata")));
+        AllowList.annotations(account.get("metadata").get("annotations")));
   }
 
   static Namespace namespace(Field namespace) {

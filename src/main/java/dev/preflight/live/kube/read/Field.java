@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -158,11 +159,17 @@ final class Field {
     return documents;
   }
 
+  /** Whether both hold the one value that {@link Pruning} shares between neighbours. */
+  boolean isSharedWith(Field other) {
+    return value == other.value;
+  }
+
   boolean equalsApartFrom(String ignored, Field other) {
     Map<String, Value> theirs = other.fields();
     for (Map.Entry<String, Value> field : fields().entrySet()) {
       Value their = theirs.get(field.getKey());
-      if (their == null || !(field.getKey().equals(ignored) || field.getValue().equals(their))) {
+      if (their == null
+          || !(field.getKey().equals(ignored) || Objects.equals(field.getValue(), their))) {
         return false;
       }
     }

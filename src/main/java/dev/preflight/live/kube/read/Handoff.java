@@ -1,19 +1,19 @@
 package dev.preflight.live.kube.read;
 
+import dev.preflight.live.Parallel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Passes items, in order, to a consumer on a second core while the next ones are being parsed. */
-final class Handoff<T> implements AutoCloseable {
+final class Handoff<T> {
   /** More than a page from an API server, so that only a large file starts a thread. */
   private static final int BATCH = 1024;
 
   private final Consumer<T> consumer;
   private List<T> batch = new ArrayList<>();
-  private CompletableFuture<Void> consuming = CompletableFuture.completedFuture(null);
+  private @Nullable Parallel<?> consuming;
 
   Handoff(Consumer<T> consumer) {
     this.consumer = consumer;
@@ -25,28 +25,24 @@ final class Handoff<T> implements AutoCloseable {
       awaitConsumer();
       List<T> full = batch;
       batch = new ArrayList<>();
-      consuming = CompletableFuture.runAsync(() -> full.forEach(consumer));
+      consuming = Parallel.start(() -> consume(full));
     }
   }
 
-  /** Consumes what is left, and throws what the consumer threw. */
-  @Override
-  public void close() {
+  /** Consumes what is left. This and {@link #add} throw what the consumer threw. */
+  void finish() {
     awaitConsumer();
-    batch.forEach(consumer);
+    consume(batch);
+  }
+
+  private List<T> consume(List<T> items) {
+    items.forEach(consumer);
+    return items;
   }
 
   private void awaitConsumer() {
-    CompletableFuture<Void> awaited = consuming;
-    consuming = CompletableFuture.completedFuture(null);
-    try {
-      awaited.join();
-    } catch (CompletionException e) {
-      batch.clear();
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    if (consuming != null) {
+      consuming.await();
     }
   }
 }

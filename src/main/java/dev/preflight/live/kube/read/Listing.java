@@ -64,18 +64,22 @@ public final class Listing {
     Value list = new Value.Fields(head);
     Consumer<Value> shelve =
         item -> {
-          if (isObject(item) || isObject(list)) {
+          if (isObject(item)) {
+            add(item);
+          } else if (isObject(list)) {
             addItem(item, list);
           } else {
             awaitingKind.add(item);
           }
         };
     ValueParser values = ValueParser.of(parser);
-    try (Handoff<Value> items = new Handoff<>(shelve)) {
-      while (parser.nextToken() != JsonToken.END_ARRAY) {
-        items.add(Pruning.OBJECT.read(parser, values));
-      }
+    Handoff<Value> items = new Handoff<>(shelve);
+    Value item = Value.ABSENT;
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      item = Pruning.OBJECT.read(parser, values, item);
+      items.add(item);
     }
+    items.finish();
   }
 
   private void finish(Value document, List<Value> awaitingKind) {
@@ -207,6 +211,11 @@ public final class Listing {
     return holdsHelmReleases;
   }
 
+  <T> List<T> inAnyOrder(ApiKind kind, Class<T> type) {
+    return objects.getOrDefault(kind, Map.of()).values().stream().map(type::cast).toList();
+  }
+
+  /** By namespace and name. */
   <T> List<T> all(ApiKind kind, Class<T> type) {
     List<Map.Entry<String, Object>> entries =
         new ArrayList<>(objects.getOrDefault(kind, Map.of()).entrySet());

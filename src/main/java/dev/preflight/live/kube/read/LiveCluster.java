@@ -99,13 +99,13 @@ final class LiveCluster {
     }
     Fact<Listing> listing = list(kind, kind.apiVersion);
     // Karpenter before 1.0 serves only the beta version.
-    return listing instanceof Fact.Absent && kind.group().startsWith("karpenter.")
-        ? list(kind, kind.group() + "/v1beta1")
+    return listing instanceof Fact.Absent && kind.group.startsWith("karpenter.")
+        ? list(kind, kind.group + "/v1beta1")
         : listing;
   }
 
   private Fact<Listing> list(ApiKind kind, String apiVersion) {
-    String path = (kind.group().isEmpty() ? "/api/" : "/apis/") + apiVersion + "/" + kind.resource;
+    String path = (kind.group.isEmpty() ? "/api/" : "/apis/") + apiVersion + "/" + kind.resource;
     return attempt("list " + kind.qualifiedResource(), kind.isEssential(), () -> pages.list(path));
   }
 

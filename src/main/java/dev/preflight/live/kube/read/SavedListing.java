@@ -9,6 +9,7 @@ import dev.preflight.live.kube.Pod;
 import dev.preflight.live.kube.VolumeClaim;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,14 +30,26 @@ public final class SavedListing {
   private final List<Pod> pods;
   private final boolean complete;
 
+  private final Set<ApiKind> referredTo = EnumSet.noneOf(ApiKind.class);
+
   private SavedListing(Listing listing, String origin) {
     this.listing = listing;
     this.origin = origin;
-    this.pods = listing.all(ApiKind.POD, Pod.class);
+    this.pods = listing.inAnyOrder(ApiKind.POD, Pod.class);
     this.complete =
         listing.holds(ApiKind.NODE)
             && listing.holds(ApiKind.POD)
             && CONTROLLERS.stream().anyMatch(listing::holds);
+    Set<Owner> owners = new HashSet<>();
+    for (Pod pod : pods) {
+      pod.owner().ifPresent(owners::add);
+      if (pod.phase() == Pod.Phase.RUNNING && !pod.spec().claimNames().isEmpty()) {
+        referredTo.add(ApiKind.VOLUME_CLAIM);
+      }
+    }
+    for (Owner owner : owners) {
+      owner.builtInKind().ifPresent(kind -> referredTo.add(ApiKind.valueOf(kind.name())));
+    }
   }
 
   public static ClusterState stateOf(Listing listing, String origin) {
@@ -69,22 +82,11 @@ public final class SavedListing {
   /** What the listed objects refer to exists, so it was left out of the command. */
   private boolean isReferredTo(ApiKind kind) {
     if (kind == ApiKind.VOLUME) {
-      return listing.all(ApiKind.VOLUME_CLAIM, VolumeClaim.class).stream()
+      return listing.inAnyOrder(ApiKind.VOLUME_CLAIM, VolumeClaim.class).stream()
               .anyMatch(claim -> claim.volumeName().isPresent())
           || (!listing.holds(ApiKind.VOLUME_CLAIM) && isReferredTo(ApiKind.VOLUME_CLAIM));
     }
-    if (kind == ApiKind.VOLUME_CLAIM) {
-      return pods.stream()
-          .anyMatch(pod -> pod.phase() == Pod.Phase.RUNNING && !pod.spec().claimNames().isEmpty());
-    }
-    return CONTROLLERS.contains(kind)
-        && pods.stream()
-            .anyMatch(
-                pod ->
-                    pod.owner()
-                        .filter(owner -> owner.kind().equals(kind.kind))
-                        .flatMap(Owner::builtInKind)
-                        .isPresent());
+    return referredTo.contains(kind);
   }
 
   private static String command(ApiKind kind) {
@@ -148,7 +150,9 @@ public final class SavedListing {
       return 0;
     }
     Set<String> nodes =
-        listing.all(ApiKind.NODE, Node.class).stream().map(Node::name).collect(Collectors.toSet());
+        listing.inAnyOrder(ApiKind.NODE, Node.class).stream()
+            .map(Node::name)
+            .collect(Collectors.toSet());
     return pods.stream()
         .filter(
             pod -> pod.phase() == Pod.Phase.RUNNING && !nodes.contains(pod.nodeName().orElse("")))

@@ -33,8 +33,8 @@ final class Shapes {
     return object.get("metadata").get("labels").textsByName();
   }
 
-  static Optional<Owner> owner(Field object) {
-    for (Field owner : object.get("metadata").get("ownerReferences").items()) {
+  static Optional<Owner> owner(Field references) {
+    for (Field owner : references.items()) {
       if (owner.get("controller").isTrue()) {
         return Optional.of(
             new Owner(

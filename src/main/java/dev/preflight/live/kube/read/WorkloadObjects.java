@@ -21,9 +21,9 @@ final class WorkloadObjects {
     return new Pod(
         shared.text(Shapes.namespace(pod)),
         Shapes.name(pod),
-        shared.labels(Shapes.labels(pod)),
-        shared.labels(AllowList.annotations(metadata)),
-        shared.owner(Shapes.owner(pod)),
+        shared.labels(metadata),
+        shared.annotations(metadata),
+        shared.owner(metadata),
         pod.get("spec").get("nodeName").optionalText().map(shared::text),
         phase(status.get("phase")),
         Shapes.isReady(status),
@@ -54,8 +54,8 @@ final class WorkloadObjects {
         kind,
         shared.text(Shapes.namespace(object)),
         Shapes.name(object),
-        shared.labels(Shapes.labels(object)),
-        Shapes.owner(object),
+        shared.labels(object.get("metadata")),
+        shared.owner(object.get("metadata")),
         kind == Controller.Kind.DAEMON_SET
             ? object.get("status").get("desiredNumberScheduled").integerOr(0)
             : spec.get(batch ? "parallelism" : "replicas").integerOr(1),
@@ -74,8 +74,8 @@ final class WorkloadObjects {
 
   private static Controller.Template template(Field template, Interner shared) {
     return new Controller.Template(
-        shared.labels(Shapes.labels(template)),
-        AllowList.annotations(template.get("metadata")),
+        shared.labels(template.get("metadata")),
+        shared.annotations(template.get("metadata")),
         shared.spec(template.get("spec")));
   }
 

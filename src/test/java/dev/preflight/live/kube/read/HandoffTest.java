@@ -13,12 +13,16 @@ import org.junit.jupiter.api.Test;
 class HandoffTest {
   private static final List<Integer> MANY = IntStream.range(0, 5000).boxed().toList();
 
+  private static void handOver(Consumer<Integer> consumer) {
+    Handoff<Integer> handoff = new Handoff<>(consumer);
+    MANY.forEach(handoff::add);
+    handoff.finish();
+  }
+
   @Test
   void everyItemArrivesInOrder() {
     List<Integer> arrived = new ArrayList<>();
-    try (Handoff<Integer> handoff = new Handoff<>(arrived::add)) {
-      MANY.forEach(handoff::add);
-    }
+    handOver(arrived::add);
     assertThat(arrived).isEqualTo(MANY);
   }
 
@@ -31,12 +35,6 @@ class HandoffTest {
             throw failure;
           }
         };
-    assertThatThrownBy(
-            () -> {
-              try (Handoff<Integer> handoff = new Handoff<>(failing)) {
-                MANY.forEach(handoff::add);
-              }
-            })
-        .isSameAs(failure);
+    assertThatThrownBy(() -> handOver(failing)).isSameAs(failure);
   }
 }
