@@ -1,15 +1,9 @@
 package dev.preflight.live.aws;
 
-import dev.preflight.live.kube.read.Yaml;
 import dev.preflight.plan.Value;
-import dev.preflight.plan.ValueParser;
-import java.io.ByteArrayInputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
 
 /** The values of an add-on's configuration that rules read. The rest may be secret. */
 public final class AddonSettings {
@@ -55,16 +49,7 @@ public final class AddonSettings {
   }
 
   /** JSON or YAML as a value; absent if it is neither. */
-  public static Value parse(String text) {
-    return Value.parse(text).orElseGet(() -> parseYaml(text));
-  }
-
-  private static Value parseYaml(String text) {
-    try (JsonParser parser =
-        Yaml.parser(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)))) {
-      return parser.nextToken() == null ? Value.ABSENT : ValueParser.read(parser);
-    } catch (JacksonException notYaml) {
-      return Value.ABSENT;
-    }
+  private static Value parse(String text) {
+    return Value.parse(text).or(() -> YamlText.parse(text)).orElse(Value.ABSENT);
   }
 }

@@ -1,6 +1,5 @@
 package dev.preflight.live.aws;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -12,18 +11,8 @@ import java.util.TreeSet;
 
 /** What to read in one account and region: {@code AwsQuery.in(scope).with(SUBNET, ids)}. */
 public record AwsQuery(AwsScope scope, Set<Question> questions) {
-  public record Question(AwsTopic<?> topic, String name) {
-    // As in AwsScope, the generated pair is slow to link.
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Question that && topic == that.topic && name.equals(that.name);
-    }
 
-    @Override
-    public int hashCode() {
-      return 31 * topic.id().hashCode() + name.hashCode();
-    }
-  }
+  public record Question(AwsTopic<?> topic, String name) {}
 
   public AwsQuery {
     questions = Set.copyOf(questions);
@@ -38,9 +27,6 @@ public record AwsQuery(AwsScope scope, Set<Question> questions) {
   }
 
   public AwsQuery with(AwsTopic<?> topic, Collection<String> names) {
-    if (names.isEmpty()) {
-      return this;
-    }
     Set<Question> all = new LinkedHashSet<>(questions);
     for (String name : names) {
       all.add(new Question(topic, name));
@@ -68,8 +54,6 @@ public record AwsQuery(AwsScope scope, Set<Question> questions) {
             .addAll(query.questions);
       }
     }
-    List<AwsQuery> merged = new ArrayList<>();
-    byScope.forEach((scope, questions) -> merged.add(new AwsQuery(scope, questions)));
-    return List.copyOf(merged);
+    return byScope.entrySet().stream().map(e -> new AwsQuery(e.getKey(), e.getValue())).toList();
   }
 }

@@ -16,17 +16,4 @@ public record AwsScope(String account, String region) {
     String[] parts = arn.split(":", 6);
     return parts.length == 6 && parts[0].equals("arn") ? new AwsScope(parts[4], parts[3]) : UNKNOWN;
   }
-
-  // The generated pair is slow to link, and every run that names a cluster compares scopes.
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof AwsScope that
-        && account.equals(that.account)
-        && region.equals(that.region);
-  }
-
-  @Override
-  public int hashCode() {
-    return 31 * account.hashCode() + region.hashCode();
-  }
 }

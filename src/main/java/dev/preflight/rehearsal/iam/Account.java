@@ -1,10 +1,15 @@
 package dev.preflight.rehearsal.iam;
 
+import java.util.Comparator;
+
 /** A Kubernetes service account. With wildcards in either part, it stands for all that match. */
 public record Account(String namespace, String name) implements Comparable<Account> {
   public static final Account ANY = new Account("*", "*");
 
   static final String SUBJECT_PREFIX = "system:serviceaccount:";
+
+  private static final Comparator<Account> ORDER =
+      Comparator.comparing(Account::namespace).thenComparing(Account::name);
 
   /** The accounts that a value of a token's {@code sub} claim is about. */
   static Account ofSubject(String pattern) {
@@ -32,9 +37,7 @@ public record Account(String namespace, String name) implements Comparable<Accou
 
   @Override
   public int compareTo(Account other) {
-    return namespace.equals(other.namespace)
-        ? name.compareTo(other.name)
-        : namespace.compareTo(other.namespace);
+    return ORDER.compare(this, other);
   }
 
   @Override

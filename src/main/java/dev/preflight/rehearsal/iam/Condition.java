@@ -6,8 +6,7 @@ import java.util.TreeSet;
 import java.util.function.BiPredicate;
 
 /** One operator applied to one key. Any of the three parts may be {@link Policy#UNKNOWN}. */
-public record Condition(String operator, String key, List<String> values)
-    implements Comparable<Condition> {
+public record Condition(String operator, String key, List<String> values) {
   private static final String ALL_VALUES = "ForAllValues:";
   private static final String ANY_VALUE = "ForAnyValue:";
   private static final String IF_EXISTS = "IfExists";
@@ -101,11 +100,6 @@ public record Condition(String operator, String key, List<String> values)
 
   private String test() {
     return operator.replace(ALL_VALUES, "").replace(ANY_VALUE, "").replace(IF_EXISTS, "");
-  }
-
-  @Override
-  public int compareTo(Condition other) {
-    return key.equals(other.key) ? operator.compareTo(other.operator) : key.compareTo(other.key);
   }
 
   @Override

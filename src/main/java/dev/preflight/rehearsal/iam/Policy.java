@@ -39,12 +39,7 @@ public record Policy(List<Statement> statements) {
   }
 
   public boolean hasUnknown() {
-    for (Statement statement : statements) {
-      if (statement.hasUnknown()) {
-        return true;
-      }
-    }
-    return false;
+    return statements.stream().anyMatch(Statement::hasUnknown);
   }
 
   /** True only when both are proved to decide every request alike, however they are spelled. */

@@ -1,7 +1,7 @@
 package dev.preflight.rehearsal.iam;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -28,10 +28,14 @@ public record Statement(
   /** Past this many combinations of condition values, a statement is compared whole. */
   private static final int MOST_ALTERNATIVES = 256;
 
+  private static final Comparator<Condition> ORDER =
+      Comparator.comparing(Condition::key).thenComparing(Condition::operator);
+
   public Statement {
-    List<Condition> sorted = new ArrayList<>(conditions);
-    Collections.sort(sorted);
-    conditions = List.copyOf(sorted);
+    conditions =
+        conditions.size() < 2
+            ? List.copyOf(conditions)
+            : conditions.stream().sorted(ORDER).toList();
   }
 
   /** A principal in one spelling, such as {@code Service:ec2.amazonaws.com}. */
@@ -49,15 +53,11 @@ public record Statement(
   }
 
   boolean hasUnknown() {
-    for (Condition condition : conditions) {
-      if (condition.hasUnknown()) {
-        return true;
-      }
-    }
     return allows == Truth.MAYBE
         || principals.hasUnknown()
         || actions.hasUnknown()
-        || resources.hasUnknown();
+        || resources.hasUnknown()
+        || conditions.stream().anyMatch(Condition::hasUnknown);
   }
 
   Truth appliesTo(Request request, Function<Condition, Truth> holds) {

@@ -16,7 +16,7 @@ public final class AccessSettings {
 
   /** Whether the plan changes an access entry, an authentication mode or {@code aws-auth}. */
   public static boolean changeIn(Plan plan) {
-    return PlanScan.changesAny(plan, AccessEntry.ENTRY, AccessEntry.ASSOCIATION)
+    return plan.changesAny(AccessEntry.ENTRY, AccessEntry.ASSOCIATION)
         || PlanScan.updates(plan, "aws_eks_cluster", AuthMode.PATH)
         || AwsAuthResource.changeIn(plan);
   }

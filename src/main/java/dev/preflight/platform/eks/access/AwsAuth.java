@@ -1,5 +1,6 @@
 package dev.preflight.platform.eks.access;
 
+import dev.preflight.live.aws.YamlText;
 import dev.preflight.live.kube.ConfigMaps;
 import dev.preflight.plan.Value;
 import java.util.ArrayList;

@@ -1,18 +1,16 @@
 package dev.preflight.platform.eks.access;
 
+import dev.preflight.live.aws.YamlText;
 import dev.preflight.model.Setting;
-import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.Nearest;
 import dev.preflight.platform.eks.EksCluster;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** A resource that manages {@code kube-system/aws-auth}, or some of its keys. */
 public record AwsAuthResource(Resource resource) {
@@ -26,7 +24,7 @@ public record AwsAuthResource(Resource resource) {
   };
 
   static boolean changeIn(Plan plan) {
-    return PlanScan.changesAny(plan, TYPES)
+    return plan.changesAny(TYPES)
         && in(plan).stream().anyMatch(map -> map.resource.action().changes());
   }
 
@@ -74,27 +72,17 @@ public record AwsAuthResource(Resource resource) {
 
   /** The cluster that its provider block refers to, else the nearest one. */
   public Optional<EksCluster> cluster(Plan plan, List<EksCluster> clusters) {
-    List<String> references =
-        plan.configuration().provider(resource.address()).path("host.references").texts();
+    if (clusters.size() == 1) {
+      return Optional.of(clusters.get(0));
+    }
     List<EksCluster> described =
         clusters.stream().filter(cluster -> anchorOf(cluster).isPresent()).toList();
-    if (clusters.size() == 1 || described.isEmpty()) {
-      return clusters.stream().filter(only -> clusters.size() == 1).findFirst();
-    }
-    Function<EksCluster, Address> address = cluster -> anchorOf(cluster).orElseThrow().address();
     List<EksCluster> referenced =
-        described.stream()
-            .filter(
-                cluster ->
-                    references.stream()
-                        .anyMatch(reference -> isWithin(address.apply(cluster), reference)))
-            .toList();
-    return Nearest.to(resource, referenced.isEmpty() ? described : referenced, address);
-  }
-
-  private static boolean isWithin(Address address, String reference) {
-    return (address.text() + ".").startsWith(reference + ".")
-        || address.text().startsWith(reference + "[");
+        described.stream().filter(new ProviderHost(plan, resource)::isThatOf).toList();
+    return Nearest.to(
+        resource,
+        referenced.isEmpty() ? described : referenced,
+        cluster -> anchorOf(cluster).orElseThrow().address());
   }
 
   private static Optional<Resource> anchorOf(EksCluster cluster) {
@@ -131,7 +119,7 @@ public record AwsAuthResource(Resource resource) {
           side.get("yaml_body")
               .text()
               .filter(body -> body.contains(NAME))
-              .flatMap(body -> YamlText.parse(body))
+              .flatMap(YamlText::parse)
               .orElse(side.get("yaml_body"));
       default -> side;
     };

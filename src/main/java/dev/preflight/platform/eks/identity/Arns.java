@@ -12,6 +12,12 @@ public final class Arns {
     return arn.substring(Math.max(arn.lastIndexOf('/'), arn.lastIndexOf(':')) + 1);
   }
 
+  /** {@code aws} for anything but an ARN. */
+  public static String partition(String arn) {
+    String[] parts = arn.split(":", 3);
+    return parts.length == 3 ? parts[1] : "aws";
+  }
+
   public static String account(String arn) {
     return AwsScope.ofArn(arn).account();
   }

@@ -3,7 +3,6 @@ package dev.preflight.platform.eks.identity;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +28,7 @@ final class Attachments {
   }
 
   static boolean changeIn(Plan plan) {
-    return PlanScan.changesAny(plan, MANAGED, SHARED, INLINE);
+    return plan.changesAny(MANAGED, SHARED, INLINE);
   }
 
   List<Attachment> of(IamRole role) {

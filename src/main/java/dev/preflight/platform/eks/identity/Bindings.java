@@ -62,8 +62,8 @@ public final class Bindings {
 
   /** Whether the plan changes a resource that can hand out a role, or the agent's add-on. */
   public static boolean mayChangeIn(Plan plan) {
-    return PlanScan.changesAny(plan, ASSOCIATION)
-        || PlanScan.changesAny(plan, ACCOUNTS)
+    return plan.changesAny(ASSOCIATION)
+        || plan.changesAny(ACCOUNTS)
         || PlanScan.destroysAny(plan, ADDON)
         || PlanScan.updates(plan, ADDON, ADDON_ROLE, "pod_identity_association");
   }

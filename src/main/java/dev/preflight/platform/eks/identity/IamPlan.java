@@ -33,22 +33,22 @@ public final class IamPlan {
   };
 
   private final Plan plan;
-  private final AwsFacts aws;
+
   private final PolicyDocuments documents;
   private final IamRoles roles;
   private final ManagedPolicies policies;
 
   private final Map<IamRole, List<Resource>> exclusives = new HashMap<>();
-  private final Map<IamRole, Fact<Trust>> trusts = new HashMap<>();
+  private final Map<IamRole, Trust> trusts = new HashMap<>();
   private final List<IamRole> destroyed = new ArrayList<>();
   private final List<IamRole> withSameTrust = new ArrayList<>();
   private final Set<IamRole> withEditedTrust = new LinkedHashSet<>();
   private final Set<IamRole> withEditedGrants = new LinkedHashSet<>();
   private @Nullable Attachments attachments;
 
-  public IamPlan(Plan plan, AwsFacts aws) {
+  private IamPlan(Plan plan) {
     this.plan = plan;
-    this.aws = aws;
+
     documents = new PolicyDocuments(plan);
     roles = new IamRoles(plan);
     policies = new ManagedPolicies(plan, documents);
@@ -61,8 +61,8 @@ public final class IamPlan {
     }
     boolean anyGrantChanges =
         Attachments.changeIn(plan)
-            || PlanScan.changesAny(
-                plan, ManagedPolicies.TYPE, GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)
+            || plan.changesAny(
+                ManagedPolicies.TYPE, GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)
             || PlanScan.updates(plan, IamRoles.TYPE, OWN_POLICIES);
     if (anyGrantChanges) {
       // Attachments also name roles of other states, which then join the plan's own.
@@ -73,12 +73,16 @@ public final class IamPlan {
     }
   }
 
+  public static IamPlan of(Plan plan) {
+    return plan.view(IamPlan.class, IamPlan::new);
+  }
+
   private void classify(IamRole role, boolean anyGrantChanges) {
     if (role.isDestroyed()) {
       destroyed.add(role);
     }
     if (role.trustChanges()) {
-      Trust trust = trust(role).known().orElseThrow();
+      Trust trust = plannedTrust(role);
       (trust.before().isEquivalentTo(trust.after()) ? withSameTrust : withEditedTrust).add(role);
     }
     if (anyGrantChanges && role.fate() != IamRole.Fate.CREATED && grantsChange(role)) {
@@ -117,21 +121,30 @@ public final class IamPlan {
   }
 
   /** From the plan, or from AWS for a role that the plan only names. */
-  public Fact<Trust> trust(IamRole role) {
+  public Fact<Trust> trust(IamRole role, AwsFacts aws) {
+    boolean inPlan =
+        role.resource().isPresent()
+            || role.anchor().before().get(IamRoles.TRUST).text().isPresent();
+    return inPlan
+        ? Fact.of(plannedTrust(role))
+        : aws.get(AwsTopic.ROLE, role.arn()).map(IamPlan::trustOf);
+  }
+
+  /** For a role that the plan manages or looks up. */
+  public Trust plannedTrust(IamRole role) {
     return trusts.computeIfAbsent(role, this::readTrust);
   }
 
-  private Fact<Trust> readTrust(IamRole role) {
+  private Trust readTrust(IamRole role) {
     Resource anchor = role.anchor();
-    Value now = anchor.before().get(IamRoles.TRUST);
-    if (role.resource().isEmpty() && now.text().isEmpty()) {
-      return aws.get(AwsTopic.ROLE, role.arn()).map(IamPlan::trustOf);
-    }
-    Policy before = anchor.existsBefore() ? PolicyDocuments.parse(now) : Policy.EMPTY;
+    Policy before =
+        anchor.existsBefore()
+            ? PolicyDocuments.parse(anchor.before().get(IamRoles.TRUST))
+            : Policy.EMPTY;
     if (role.trustChanges() || anchor.action().creates()) {
-      return Fact.of(new Trust(before, documents.after(anchor, IamRoles.TRUST)));
+      return new Trust(before, documents.after(anchor, IamRoles.TRUST));
     }
-    return Fact.of(new Trust(before, anchor.existsAfter() ? before : Policy.EMPTY));
+    return new Trust(before, anchor.existsAfter() ? before : Policy.EMPTY);
   }
 
   public static Trust trustOf(Iam.Role live) {
@@ -166,7 +179,7 @@ public final class IamPlan {
     return Stream.of(OWN_POLICIES).anyMatch(role::changes);
   }
 
-  public Grants grants(IamRole role) {
+  public Grants grants(IamRole role, AwsFacts aws) {
     List<String> attachedNow =
         aws.get(AwsTopic.ATTACHED_POLICIES, role.arn()).known().orElse(List.of());
     return new GrantLedger(role, policies, documents)

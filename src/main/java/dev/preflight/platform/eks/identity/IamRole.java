@@ -63,15 +63,4 @@ public record IamRole(String arn, Optional<Resource> resource, Resource anchor, 
       case CLASHING -> "is deleted while a role of the same name is created";
     };
   }
-
-  // The generated pair walks every component, and roles are keys throughout.
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof IamRole that && arn.equals(that.arn) && anchor.equals(that.anchor);
-  }
-
-  @Override
-  public int hashCode() {
-    return arn.hashCode();
-  }
 }

@@ -50,7 +50,7 @@ final class StatementBlocks {
     for (Value block : elements(blocks)) {
       String test = text(block.get("test"));
       String variable = text(block.get("variable"));
-      List<String> values = texts(block.get("values"));
+      List<String> values = new ArrayList<>(texts(block.get("values")));
       Condition earlier = merged.get(List.of(test, variable));
       if (earlier != null) {
         values.addAll(earlier.values());
@@ -61,11 +61,7 @@ final class StatementBlocks {
   }
 
   private static List<String> texts(Value list) {
-    List<String> texts = new ArrayList<>();
-    for (Value element : elements(list)) {
-      texts.add(text(element));
-    }
-    return texts;
+    return elements(list).stream().map(StatementBlocks::text).toList();
   }
 
   private static List<Value> elements(Value list) {

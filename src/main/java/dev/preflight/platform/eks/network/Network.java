@@ -37,7 +37,7 @@ public record Network(List<ClusterSubnet> subnets, Routing before, Routing after
 
   /** Whether anything in the plan can change a subnet's way out, or the way to an API endpoint. */
   public static boolean changesIn(Plan plan) {
-    return PlanScan.changesAny(plan, ROUTING_TYPES)
+    return plan.changesAny(ROUTING_TYPES)
         || PlanScan.updates(plan, "aws_route_table", "route")
         || PlanScan.updates(plan, "aws_default_route_table", "route")
         || PlanScan.destroysAny(

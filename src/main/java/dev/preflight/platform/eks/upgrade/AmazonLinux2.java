@@ -6,6 +6,7 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,29 +34,44 @@ public final class AmazonLinux2 {
     List<Request> requests = new ArrayList<>();
     for (Resource group : change.eks().parts("aws_eks_node_group")) {
       String type = group.after().get("ami_type").text().orElse("");
-      boolean created = group.action().creates();
-      if (type.startsWith("AL2_") && (created || group.changes("version"))) {
-        KubeVersion.of(group.after().get("version"))
-            .or(change::target)
-            .map(
+      if (asksForImage(group)) {
+        versionOf(group, change)
+            .ifPresent(
                 version ->
-                    new Request(Setting.of(group, "ami_type"), version, type, successor(type)))
-            .ifPresent(requests::add);
+                    requests.add(
+                        new Request(
+                            Setting.of(group, "ami_type"), version, type, successor(type))));
       }
     }
     return requests;
   }
 
-  /** Groups on it now whose next AMI type is not known until apply. */
+  /**
+   * Groups that may ask for one that does not exist: their next AMI type or version is not known.
+   */
   public static List<Resource> undecidedGroups(ClusterChange change) {
     List<Resource> undecided = new ArrayList<>();
     for (Resource group : change.eks().parts("aws_eks_node_group")) {
-      if (group.after().get("ami_type").isUnknown()
-          && group.before().get("ami_type").text().orElse("").startsWith("AL2_")) {
+      boolean mayStayOnIt = isOnIt(group.before()) && group.after().get("ami_type").isUnknown();
+      if (mayStayOnIt
+          ? change.endsAtOrAbove(LAST.plus(1))
+          : asksForImage(group) && versionOf(group, change).isEmpty()) {
         undecided.add(group);
       }
     }
     return undecided;
+  }
+
+  private static boolean asksForImage(Resource group) {
+    return isOnIt(group.after()) && (group.action().creates() || group.changes("version"));
+  }
+
+  private static boolean isOnIt(Value group) {
+    return group.get("ami_type").text().orElse("").startsWith("AL2_");
+  }
+
+  private static Optional<KubeVersion> versionOf(Resource group, ClusterChange change) {
+    return KubeVersion.of(group.after().get("version")).or(change::target);
   }
 
   /** SSM lookups put off until apply, and launch templates that leave the lookup to EC2. */

@@ -1,5 +1,6 @@
 package dev.preflight.platform.eks.upgrade;
 
+import dev.preflight.plan.Action;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
@@ -21,9 +22,16 @@ public record IdentityProvider(Resource resource) {
       return issuer.isPresent() && planned.text().equals(issuer);
     }
     // A module's "this or else the cluster's" is only unknown when it came to the cluster's.
-    return change.isNew()
-        && plan.configuration().referencedBy(resource.address(), ISSUER).stream()
-            .anyMatch(other -> change.eks().resource().equals(Optional.of(other)));
+    return plan.configuration().referencedBy(resource.address(), ISSUER).stream()
+        .anyMatch(other -> hidesIssuer(other, change));
+  }
+
+  /** The cluster while it is yet to be made, or a lookup of it that waits for the apply. */
+  private static boolean hidesIssuer(Resource other, ClusterChange change) {
+    return other.action() == Action.READ
+        ? other.type().equals("aws_eks_cluster")
+            && other.after().get("name").texts().contains(change.eks().name())
+        : change.isNew() && change.eks().resource().equals(Optional.of(other));
   }
 
   public boolean hasUnknownIssuer() {

@@ -8,7 +8,6 @@ import dev.preflight.plan.Configuration;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +29,7 @@ public record PlannedAddon(Resource resource) {
       List.of("var.", "each.", "count.", "data." + VERSION_LOOKUP + ".");
 
   public static List<PlannedAddon> of(ClusterChange change) {
-    List<PlannedAddon> addons = new ArrayList<>();
-    for (Resource part : change.eks().parts()) {
-      if (part.type().equals("aws_eks_addon")) {
-        addons.add(new PlannedAddon(part));
-      }
-    }
-    return addons;
+    return change.eks().parts("aws_eks_addon").stream().map(PlannedAddon::new).toList();
   }
 
   public Address address() {

@@ -1,12 +1,12 @@
 package dev.preflight.platform.eks.upgrade;
 
 import dev.preflight.io.Bundled;
-import dev.preflight.live.Fact;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.model.KubeVersion;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -24,23 +24,22 @@ public final class SupportCalendar {
 
   /** Empty for a version that neither knows. */
   public Optional<Eks.Release> release(KubeVersion version, ClusterChange change) {
-    Fact<List<Eks.Release>> live =
-        change.aws().get(AwsTopic.RELEASES, change.eks().scope(), AwsTopic.ALL);
-    for (Eks.Release release : live.known().orElse(List.of())) {
-      if (release.version().equals(version.toString())) {
-        return Optional.of(release);
-      }
-    }
-    return Optional.ofNullable(releases.get(version));
+    return change
+        .aws()
+        .get(AwsTopic.RELEASES, change.eks().scope(), AwsTopic.ALL)
+        .known()
+        .orElse(List.of())
+        .stream()
+        .filter(release -> release.version().equals(version.toString()))
+        .findFirst()
+        .or(() -> Optional.ofNullable(releases.get(version)));
   }
 
   /** The oldest version of the table that is in standard support on that day. */
-  public Optional<String> oldestStandard(LocalDate day) {
-    for (Eks.Release release : releases.values()) {
-      if (day.isBefore(release.standardEnds())) {
-        return Optional.of(release.version());
-      }
-    }
-    return Optional.empty();
+  public Optional<KubeVersion> oldestStandard(LocalDate day) {
+    return releases.entrySet().stream()
+        .filter(entry -> day.isBefore(entry.getValue().standardEnds()))
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 }

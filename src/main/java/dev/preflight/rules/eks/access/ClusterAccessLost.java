@@ -8,13 +8,13 @@ import dev.preflight.platform.eks.access.AuthMode;
 import dev.preflight.platform.eks.access.AwsAuthResource;
 import dev.preflight.platform.eks.access.RoleUses;
 import dev.preflight.platform.eks.identity.Arns;
+import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -47,13 +47,13 @@ final class ClusterAccessLost implements Rule {
   private static boolean applies(Scene scene) {
     return AccessSettings.changeIn(scene.plan())
         || RoleUses.endIn(scene.plan())
-        || !Identities.of(scene).iam().destroyed().isEmpty();
+        || !IamPlan.of(scene.plan()).destroyed().isEmpty();
   }
 
   private static Stream<Site> touched(Scene scene) {
 
     Set<String> accountsLosingRoles =
-        Identities.of(scene).iam().destroyed().stream()
+        IamPlan.of(scene.plan()).destroyed().stream()
             .map(role -> Arns.account(role.arn()))
             .collect(Collectors.toSet());
     return Sites.of(scene).all().stream()
@@ -77,7 +77,7 @@ final class ClusterAccessLost implements Rule {
   }
 
   private List<Outcome> judge(Scene scene, Site site) {
-    Roster roster = new Roster(site, Identities.of(scene).iam().roles());
+    Roster roster = new Roster(site, IamPlan.of(scene.plan()).roles());
     List<Lockouts.Lockout> lockouts = new Lockouts(scene, site, roster).all();
     Map<Setting, List<Lockouts.Lockout>> byCause =
         lockouts.stream()

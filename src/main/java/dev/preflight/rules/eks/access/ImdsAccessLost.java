@@ -23,7 +23,6 @@ import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Identities;
 import dev.preflight.rules.eks.identity.PodRoles;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,23 +58,16 @@ final class ImdsAccessLost implements Rule {
   @Override
   public List<Outcome> check(Scene scene) {
     List<Outcome> outcomes = new ArrayList<>();
-    EksPlan eks = Identities.of(scene).eks();
+    EksPlan eks = EksPlan.of(scene.plan());
     for (Cluster model : scene.model().clusters()) {
       Optional<EksCluster> cluster = eks.cluster(model.key());
-      if (cluster.isPresent() && model.survives() && anyLaunchesAnew(cluster.get())) {
+      if (cluster.isPresent()
+          && model.survives()
+          && cluster.get().groups().stream().anyMatch(MetadataAccess::launchesAnew)) {
         outcomes.addAll(judge(scene.facts().aws(), cluster.get(), model));
       }
     }
     return outcomes;
-  }
-
-  private static boolean anyLaunchesAnew(EksCluster cluster) {
-    for (EksGroup group : cluster.groups()) {
-      if (group.resource().existsAfter() && MetadataAccess.launchesAnew(group)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private List<Outcome> judge(AwsFacts aws, EksCluster cluster, Cluster model) {
@@ -96,25 +88,27 @@ final class ImdsAccessLost implements Rule {
         continue;
       }
       boolean added = !group.resource().existsBefore();
-      Truth before =
-          added ? Truth.of(!removedOpen.isEmpty()) : MetadataAccess.before(group, aws).reachable();
+      MetadataAccess now = MetadataAccess.before(group, aws);
+      Truth before = added ? Truth.of(!removedOpen.isEmpty()) : now.reachable();
       MetadataAccess after = MetadataAccess.after(group, aws);
       if (before == Truth.YES && after.reachable() == Truth.NO) {
         outcomes.add(finding(own, after, added ? removedOpen : List.of(own), model.state()));
+      } else if (before == Truth.MAYBE && after.reachable() == Truth.NO) {
+        outcomes.add(notKnown(own, now));
       } else if (before != Truth.NO
-          && after.reachable() != Truth.YES
+          && after.reachable() == Truth.MAYBE
           && (before == Truth.YES || group.templateAfter().isEmpty())
           && group.resource().action().changes()) {
-        outcomes.add(
-            new NotChecked(
-                id(),
-                "the hop limit of "
-                    + Phrases.quoted(own.name())
-                    + " is not known: "
-                    + after.why()));
+        outcomes.add(notKnown(own, after));
       }
     }
     return outcomes;
+  }
+
+  private NotChecked notKnown(NodeGroup group, MetadataAccess access) {
+    return new NotChecked(
+        id(),
+        "the hop limit of " + Phrases.quoted(group.name()) + " is not known: " + access.why());
   }
 
   /** A self-managed group launches from its new template whenever it grows, roll or no roll. */

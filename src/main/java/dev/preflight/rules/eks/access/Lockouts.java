@@ -12,10 +12,10 @@ import dev.preflight.platform.eks.access.AuthMode;
 import dev.preflight.platform.eks.access.Rights;
 import dev.preflight.platform.eks.access.RoleUse;
 import dev.preflight.platform.eks.identity.Arns;
+import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -92,8 +92,7 @@ final class Lockouts {
     List<RoleUse> uses = site.nodeUses(member.principal());
     List<RoleUse> staying = uses.stream().filter(RoleUse::stays).toList();
     boolean roleGoes =
-        Identities.of(scene)
-            .iam()
+        IamPlan.of(scene.plan())
             .roles()
             .withArn(member.arn())
             .filter(IamRole::isDestroyed)
@@ -190,7 +189,7 @@ final class Lockouts {
   /** A role that the plan shows in the open may be named even when the map is sensitive. */
   private String nameOf(Roster.Member member) {
     boolean open =
-        Identities.of(scene).iam().roles().withArn(member.arn()).isPresent()
+        IamPlan.of(scene.plan()).roles().withArn(member.arn()).isPresent()
             || !site.nodeUses(member.principal()).isEmpty();
     return isSecret(member) && !open ? Secrets.MASK : Arns.name(member.arn());
   }

@@ -6,13 +6,13 @@ import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.identity.Attachment;
+import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,10 +26,10 @@ final class PolicyDetachedOnReplace implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    Identities identities = Identities.of(scene);
+    IamPlan iam = IamPlan.of(scene.plan());
     List<Outcome> outcomes = new ArrayList<>();
-    for (IamRole role : identities.iam().withEditedGrants()) {
-      List<Attachment> attachments = identities.iam().attachments(role);
+    for (IamRole role : iam.withEditedGrants()) {
+      List<Attachment> attachments = iam.attachments(role);
       List<Attachment> undone = attachments.stream().filter(Attachment::undoesItself).toList();
       if (!undone.isEmpty() && !servesOnlyDestroyedClusters(scene, role)) {
         outcomes.add(undone(role, undone));

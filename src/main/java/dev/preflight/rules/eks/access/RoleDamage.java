@@ -11,6 +11,7 @@ import dev.preflight.rehearsal.iam.Caller;
 import dev.preflight.rehearsal.iam.Policy;
 import dev.preflight.rehearsal.iam.Trust;
 import dev.preflight.rehearsal.iam.Truth;
+import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ final class RoleDamage {
   private Truth certain = Truth.NO;
   private boolean undecided;
 
-  RoleDamage(IamPlan iam, IamRole role, Set<String> services, Map<Duty, Truth> duties) {
+  RoleDamage(Identities identities, IamRole role, Set<String> services, Map<Duty, Truth> duties) {
+    IamPlan iam = identities.iam();
     if (role.isDestroyed()) {
       List<Cause> why = Cause.ofDestruction(role.anchor());
       note(Truth.YES, role.describeFate(), Cause.summary(why));
@@ -35,12 +37,10 @@ final class RoleDamage {
       return;
     }
     if (role.trustChanges()) {
-      iam.trust(role)
-          .known()
-          .ifPresent(trust -> services.forEach(service -> weighTrust(role, trust, service)));
+      services.forEach(service -> weighTrust(role, iam.plannedTrust(role), service));
     }
     if (iam.withEditedGrants().contains(role)) {
-      Grants grants = iam.grants(role);
+      Grants grants = identities.grants(role);
       Optional<Boundary> boundary = iam.boundaryChange(role);
       duties.forEach((duty, applies) -> weighDuty(grants, boundary, duty, applies));
       causes.addAll(grants.causes());

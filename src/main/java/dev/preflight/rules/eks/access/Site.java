@@ -47,6 +47,10 @@ record Site(
     return cluster.map(EksCluster::existsBefore).orElse(true);
   }
 
+  boolean mayHaveStrayNodes() {
+    return !strayNodes.known().equals(Optional.of(0L));
+  }
+
   boolean startsIn(AuthMode mode) {
     return modeBefore.equals(Optional.of(mode));
   }

@@ -10,13 +10,14 @@ import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Node;
 import dev.preflight.model.Cluster;
 import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.access.AuthMode;
 import dev.preflight.platform.eks.access.AwsAuthResource;
 import dev.preflight.platform.eks.access.RoleUse;
 import dev.preflight.platform.eks.access.RoleUses;
+import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.rules.Scene;
-import dev.preflight.rules.eks.identity.Identities;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,9 +38,9 @@ final class Sites {
 
   private Sites(Scene scene) {
     this.scene = scene;
-    Identities identities = Identities.of(scene);
-    clusters = identities.eks().clusters();
-    roleUses = new RoleUses(scene.plan(), identities.iam().roles(), scene.facts().aws());
+
+    clusters = EksPlan.of(scene.plan()).clusters();
+    roleUses = new RoleUses(scene.plan(), IamPlan.of(scene.plan()).roles(), scene.facts().aws());
     scene.model().clusters().forEach(cluster -> modelByKey.put(cluster.key(), cluster));
     Map<String, List<AwsAuthResource>> mapsByCluster = new HashMap<>();
     Map<String, List<AwsAuthResource>> mapsByModule = new TreeMap<>();
@@ -88,7 +89,7 @@ final class Sites {
     return roleUses;
   }
 
-  Optional<Cluster> model(EksCluster cluster) {
+  private Optional<Cluster> model(EksCluster cluster) {
     return Optional.ofNullable(modelByKey.get(cluster.key()));
   }
 

@@ -104,7 +104,7 @@ final class Chains {
     if (role.isDestroyed()) {
       return Outcome.LOST;
     }
-    Grants.Loss loss = IrsaPermissionRemoved.loss(identities.iam(), role);
+    Grants.Loss loss = identities.loss(role);
     if (!loss.policies().isEmpty()
         || identities.iam().attachments(role).stream().anyMatch(Attachment::undoesItself)) {
       return Outcome.REDUCED;

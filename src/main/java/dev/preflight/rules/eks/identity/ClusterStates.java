@@ -1,11 +1,11 @@
 package dev.preflight.rules.eks.identity;
 
 import dev.preflight.live.Fact;
+import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
-import dev.preflight.model.Cluster;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.identity.IamPlan;
@@ -36,24 +36,18 @@ final class ClusterStates {
   ClusterStates(Scene scene, EksPlan eks, IamPlan iam) {
     this.scene = scene;
     this.iam = iam;
+    AwsFacts aws = scene.facts().aws();
     for (EksCluster cluster : eks.clusters()) {
-      Optional<String> issuer = cluster.issuer();
-      if (issuer.isEmpty()) {
-        issuer =
-            scene
-                .facts()
-                .aws()
-                .get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
-                .known()
-                .flatMap(Eks.Cluster::issuer);
-      }
-      if (issuer.isPresent()) {
-        clusterByIssuer.put(OidcProvider.withoutScheme(issuer.get()), cluster);
-      }
+      cluster
+          .issuer()
+          .or(
+              () ->
+                  aws.get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
+                      .known()
+                      .flatMap(Eks.Cluster::issuer))
+          .ifPresent(issuer -> clusterByIssuer.put(OidcProvider.withoutScheme(issuer), cluster));
     }
-    for (Cluster cluster : scene.model().clusters()) {
-      stateByKey.put(cluster.key(), cluster.state());
-    }
+    scene.model().clusters().forEach(cluster -> stateByKey.put(cluster.key(), cluster.state()));
   }
 
   Optional<EksCluster> clusterOf(String issuer) {
@@ -110,7 +104,7 @@ final class ClusterStates {
     for (String arn : index(state).roleArns()) {
       iam.roles()
           .withArn(arn)
-          .flatMap(role -> iam.trust(role).known())
+          .flatMap(role -> iam.trust(role, scene.facts().aws()).known())
           .map(Trust::providers)
           .filter(providers -> providers.size() == 1)
           .flatMap(providers -> Caller.WebIdentity.issuerOf(providers.get(0)))

@@ -119,7 +119,7 @@ final class Holders {
   }
 
   private List<Holder> find(IamRole role) {
-    Optional<Trust> trust = iam.trust(role).known();
+    Optional<Trust> trust = iam.trust(role, scene.facts().aws()).known();
     List<Holder> holders = new ArrayList<>();
     if (trust.isPresent()) {
       trust

@@ -1,5 +1,6 @@
 package dev.preflight.rules.eks.identity;
 
+import dev.preflight.live.Fact;
 import dev.preflight.live.Needs;
 import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.AwsScope;
@@ -12,6 +13,7 @@ import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.identity.Arns;
 import dev.preflight.platform.eks.identity.Bindings;
+import dev.preflight.platform.eks.identity.Grants;
 import dev.preflight.platform.eks.identity.IamPlan;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.platform.eks.identity.OidcProvider;
@@ -49,7 +51,7 @@ public final class Identities {
   private Identities(Scene scene) {
     this.scene = scene;
     eks = scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
-    iam = new IamPlan(scene.plan(), scene.facts().aws());
+    iam = IamPlan.of(scene.plan());
 
     states = new ClusterStates(scene, eks, iam);
 
@@ -65,12 +67,22 @@ public final class Identities {
     return scene.view(Identities.class, Identities::new);
   }
 
-  public EksPlan eks() {
-    return eks;
-  }
-
   public IamPlan iam() {
     return iam;
+  }
+
+  public Fact<Trust> trust(IamRole role) {
+    return iam.trust(role, scene.facts().aws());
+  }
+
+  public Grants grants(IamRole role) {
+    return iam.grants(role, scene.facts().aws());
+  }
+
+  /** What a role's policies, and a new or tighter boundary, take away. */
+  Grants.Loss loss(IamRole role) {
+    Grants grants = grants(role);
+    return iam.boundaryChange(role).map(boundary -> boundary.addTo(grants)).orElseGet(grants::loss);
   }
 
   public Bindings bindings() {
@@ -83,8 +95,10 @@ public final class Identities {
   /** Whether a role in the plan names the account in its trust policy, and lets it in. */
   public boolean anyRoleIsMeantFor(EksCluster cluster, Account account) {
     Optional<String> issuer = cluster.issuer().map(OidcProvider::withoutScheme);
+    String partition = Arns.partition(cluster.current("arn").text().orElse(""));
     String provider =
-        "arn:aws:iam::" + cluster.scope().account() + ":oidc-provider/" + issuer.orElse("");
+        "arn:%s:iam::%s:oidc-provider/%s"
+            .formatted(partition, cluster.scope().account(), issuer.orElse(""));
     Caller named = new Caller.WebIdentity(provider, account, Caller.WebIdentity.DEFAULT_AUDIENCE);
     Caller anyone =
         new Caller.WebIdentity(provider, Account.ANY, Caller.WebIdentity.DEFAULT_AUDIENCE);
@@ -93,7 +107,7 @@ public final class Identities {
             role ->
                 role.fate() == IamRole.Fate.CREATED
                     || Arns.account(role.arn()).equals(cluster.scope().account()))
-        .flatMap(role -> iam.trust(role).known().stream())
+        .flatMap(role -> trust(role).known().stream())
         .anyMatch(trust -> trust.admits(named) == Truth.YES && trust.admits(anyone) == Truth.NO);
   }
 
@@ -137,7 +151,7 @@ public final class Identities {
   }
 
   private List<String> providersOf(IamRole role) {
-    return iam.trust(role).known().map(Trust::providers).orElse(List.of());
+    return trust(role).known().map(Trust::providers).orElse(List.of());
   }
 
   /** Whether these providers, and the clusters behind them, go on as they are. */
@@ -153,7 +167,7 @@ public final class Identities {
 
   /** Whether the role's own trust policy lets the holder in after the apply. */
   Truth admits(IamRole role, Holder holder) {
-    return iam.trust(role).known().map(trust -> trust.admits(holder.caller())).orElse(Truth.YES);
+    return trust(role).known().map(trust -> trust.admits(holder.caller())).orElse(Truth.YES);
   }
 
   /**
@@ -203,7 +217,7 @@ public final class Identities {
   /** How a role's trust policy changes, as evidence. */
   List<String> trustDifferences(IamRole role) {
     return unlessSensitive(
-        iam.trust(role).known().map(Trust::differences).orElse(List.of()),
+        trust(role).known().map(Trust::differences).orElse(List.of()),
         Stream.concat(
             role.addresses().stream(), iam.trustDocument(role).map(Setting::address).stream()));
   }
@@ -224,7 +238,7 @@ public final class Identities {
             .ifPresent(issuer -> clusters.add(states.query(issuer)));
         aws.add(AwsQuery.in(AwsScope.ofArn(arn)).with(AwsTopic.OIDC_PROVIDER, arn));
       }
-      if (iam.trust(role).known().map(Trust::trustedPodIdentity).orElse(true)) {
+      if (trust(role).known().map(Trust::trustedPodIdentity).orElse(true)) {
         accounts.add(Arns.account(role.arn()));
       }
     }

@@ -33,7 +33,7 @@ final class IrsaPermissionRemoved implements Rule {
     List<IamRole> losing = new ArrayList<>();
     for (IamRole role : identities.iam().withEditedGrants()) {
       if (!role.isDestroyed()
-          && (role.resource().isEmpty() || !loss(identities.iam(), role).policies().isEmpty())) {
+          && (role.resource().isEmpty() || !identities.loss(role).policies().isEmpty())) {
         losing.add(role);
       }
     }
@@ -58,10 +58,10 @@ final class IrsaPermissionRemoved implements Rule {
   /** An account that moves to another role loses whatever that role lacks. */
   private List<Outcome> judge(Identities identities, Binding binding) {
     IamRole next = binding.nextRole().orElseThrow();
-    Grants theirs = identities.iam().grants(next);
+    Grants theirs = identities.grants(next);
     Grants.Loss loss =
         new Grants(
-                identities.iam().grants(binding.role()).before(),
+                identities.grants(binding.role()).before(),
                 theirs.after(),
                 List.of(),
                 theirs.presumed())
@@ -87,13 +87,12 @@ final class IrsaPermissionRemoved implements Rule {
   }
 
   private List<Outcome> judge(Identities identities, IamRole role) {
-    IamPlan iam = identities.iam();
     List<Holder> holders = identities.holders().of(role);
-    Optional<String> unread = iam.trust(role).whyUnavailable();
+    Optional<String> unread = identities.trust(role).whyUnavailable();
     if (holders.isEmpty() && unread.isEmpty()) {
       return List.of();
     }
-    Grants.Loss loss = loss(iam, role);
+    Grants.Loss loss = identities.loss(role);
     if (loss.policies().isEmpty()) {
       return loss.undecided() && !holders.isEmpty()
           ? List.of(
@@ -113,15 +112,9 @@ final class IrsaPermissionRemoved implements Rule {
     return impact.report(finding(identities, role, loss, impact));
   }
 
-  /** What its policies, and a new or tighter boundary, take away. */
-  static Grants.Loss loss(IamPlan iam, IamRole role) {
-    Grants grants = iam.grants(role);
-    return iam.boundaryChange(role).map(boundary -> boundary.addTo(grants)).orElseGet(grants::loss);
-  }
-
   private Finding finding(Identities identities, IamRole role, Grants.Loss loss, Impact impact) {
     IamPlan iam = identities.iam();
-    Grants grants = iam.grants(role);
+    Grants grants = identities.grants(role);
     List<Setting> causes =
         Stream.concat(
                 grants.causes().stream(), iam.boundaryChange(role).map(Boundary::setting).stream())

@@ -78,7 +78,7 @@ final class IrsaRoleReplaced implements Rule {
    */
   private static List<String> lastingDamage(Identities identities, IamRole role, Impact impact) {
     List<String> damage = new ArrayList<>();
-    List<String> policies = identities.iam().grants(role).loss().policies();
+    List<String> policies = identities.grants(role).loss().policies();
     if (!policies.isEmpty()) {
       damage.add(
           "it comes back without "

@@ -34,7 +34,7 @@ final class IrsaTrustUnknown implements Rule {
   }
 
   private Finding finding(Identities identities, IamRole role, Impact impact) {
-    Trust trust = identities.iam().trust(role).known().orElseThrow();
+    Trust trust = identities.iam().plannedTrust(role);
     String message =
         "The plan does not show whether role "
             + role.name()

@@ -68,15 +68,11 @@ final class OidcProviderBroken implements Rule {
   }
 
   private static List<OidcProvider> broken(Identities identities) {
-    List<OidcProvider> broken = new ArrayList<>();
-    for (OidcProvider provider : identities.providers()) {
-      if (provider.isBroken()
-          && servesKubernetes(identities, provider)
-          && !isRepaired(identities, provider)) {
-        broken.add(provider);
-      }
-    }
-    return broken;
+    return identities.providers().stream()
+        .filter(OidcProvider::isBroken)
+        .filter(
+            provider -> servesKubernetes(identities, provider) && !isRepaired(identities, provider))
+        .toList();
   }
 
   private static boolean servesKubernetes(Identities identities, OidcProvider provider) {

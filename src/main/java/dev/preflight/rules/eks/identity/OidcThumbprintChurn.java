@@ -30,7 +30,7 @@ final class OidcThumbprintChurn implements Rule {
     Identities identities = Identities.of(scene);
     Map<String, List<IamRole>> rolesByProvider = new LinkedHashMap<>();
     for (IamRole role : identities.iam().withSameTrust()) {
-      Trust trust = identities.iam().trust(role).known().orElseThrow();
+      Trust trust = identities.iam().plannedTrust(role);
       List<String> providers = trust.providers();
       if (providers.isEmpty() ? trust.trustedPodIdentity() : identities.areIntact(providers)) {
         String provider = providers.isEmpty() ? "" : providers.get(0);

@@ -87,7 +87,7 @@ final class Rebindings {
       }
       binding
           .nextRole()
-          .map(role -> identities.iam().trust(role).whyUnavailable())
+          .map(role -> identities.trust(role).whyUnavailable())
           .orElse(Optional.of("it is unknown until apply"))
           .ifPresent(
               why ->
@@ -161,7 +161,7 @@ final class Rebindings {
     // A pattern of accounts is refused as a whole by a role that trusts just the one in use.
     return !holder.account().toString().contains("*")
         && caller
-            .flatMap(who -> identities.iam().trust(role).known().map(trust -> trust.admits(who)))
+            .flatMap(who -> identities.trust(role).known().map(trust -> trust.admits(who)))
             .equals(Optional.of(Truth.NO));
   }
 

@@ -38,12 +38,8 @@ final class Cuts {
 
   List<Outcome> outcomes() {
     List<Outcome> outcomes = new ArrayList<>();
-    for (List<Cut> cuts : byBlock.values()) {
-      outcomes.add(finding(cuts));
-    }
-    for (String gap : gaps) {
-      outcomes.add(new NotChecked(rule.id(), gap));
-    }
+    byBlock.values().forEach(cuts -> outcomes.add(finding(cuts)));
+    gaps.forEach(gap -> outcomes.add(new NotChecked(rule.id(), gap)));
     return outcomes;
   }
 

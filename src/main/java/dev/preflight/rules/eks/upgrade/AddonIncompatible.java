@@ -57,8 +57,7 @@ final class AddonIncompatible implements Rule {
         change -> {
           List<Outcome> outcomes = new ArrayList<>(proxy.check(change));
           // kube-proxy's skew is the cause of its version not being offered: one finding is enough.
-          boolean proxyReported =
-              !outcomes.isEmpty() && outcomes.stream().anyMatch(AddonIncompatible::isBlocker);
+          boolean proxyReported = outcomes.stream().anyMatch(AddonIncompatible::isBlocker);
           outcomes.addAll(versions.check(change, proxyReported));
           outcomes.addAll(takeover.check(change));
           outcomes.addAll(karpenter.check(change));

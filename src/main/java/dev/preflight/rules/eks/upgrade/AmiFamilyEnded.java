@@ -52,11 +52,10 @@ final class AmiFamilyEnded implements Rule {
                         + " drain this one into it"));
       }
     }
-    if (change.endsAtOrAbove(AmazonLinux2.LAST.plus(1))) {
-      for (Resource group : AmazonLinux2.undecidedGroups(change)) {
-        outcomes.add(
-            new NotChecked(id(), "the ami_type of " + group + " is not known until apply"));
-      }
+    for (Resource group : AmazonLinux2.undecidedGroups(change)) {
+      outcomes.add(
+          new NotChecked(
+              id(), "the ami_type or version of " + group + " is not known until apply"));
     }
     if (change.reaches(AmazonLinux2.LAST.plus(1))) {
       outcomes.addAll(karpenterClasses(change));
@@ -77,12 +76,11 @@ final class AmiFamilyEnded implements Rule {
   private List<Outcome> karpenterClasses(ClusterChange change) {
     Fact<List<CustomResources.Ec2NodeClass>> classes =
         change.model().state().flatMap(state -> state.customResources().ec2NodeClasses());
-    List<String> names = new ArrayList<>();
-    for (CustomResources.Ec2NodeClass nodeClass : classes.known().orElse(List.of())) {
-      if (AmazonLinux2.isUsedBy(nodeClass)) {
-        names.add(Phrases.quoted(nodeClass.name()));
-      }
-    }
+    List<String> names =
+        classes.known().orElse(List.of()).stream()
+            .filter(AmazonLinux2::isUsedBy)
+            .map(nodeClass -> Phrases.quoted(nodeClass.name()))
+            .toList();
     if (names.isEmpty()) {
       return Changes.gap(this, "Karpenter's node classes", classes);
     }

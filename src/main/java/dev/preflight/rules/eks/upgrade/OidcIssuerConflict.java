@@ -7,7 +7,6 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Eks;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.Phrases;
-import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
@@ -60,7 +59,7 @@ final class OidcIssuerConflict implements Rule {
     List<Outcome> outcomes = new ArrayList<>();
     for (IdentityProvider config : atRisk(change)) {
       if (config.usesIssuerOf(change, issuer, plan)) {
-        outcomes.add(conflict(change, config.resource().address(), config.name(), issuer));
+        outcomes.add(conflict(change, config.resource(), config.name(), issuer));
       } else if (config.hasUnknownIssuer()) {
         outcomes.add(
             new NotChecked(
@@ -75,7 +74,7 @@ final class OidcIssuerConflict implements Rule {
       for (Eks.IdentityProviderConfig config : live.known().orElse(List.of())) {
         if (issuer.equals(Optional.of(config.issuerUrl()))) {
           outcomes.add(
-              conflict(change, change.versionSetting().address(), config.name(), issuer)
+              conflict(change, change.eks().resource().orElseThrow(), config.name(), issuer)
                   .withEvidence("the config is not in this plan")
                   .at(change.versionSetting()));
         }
@@ -105,17 +104,17 @@ final class OidcIssuerConflict implements Rule {
   }
 
   private Finding conflict(
-      ClusterChange change, Address address, String name, Optional<String> issuer) {
-    String refused = change.rises() ? "the upgrade to " : "to associate it on ";
+      ClusterChange change, Resource subject, String name, Optional<String> issuer) {
+    String refused = subject.action().creates() ? "to associate it on " : "the upgrade to ";
     return Finding.of(
             this,
             Severity.BLOCKER,
-            address,
+            subject.address(),
             "Identity provider config %s names the cluster's own issuer, so EKS refuses %s%s."
                 .formatted(Phrases.quoted(name), refused, change.target().orElseThrow()))
         .withRelated(change.cause())
         .withEvidence(
-            "issuer: " + issuer.orElse("the new cluster's"),
+            "issuer: " + issuer.orElse("the cluster's own"),
             "from 1.30 an OIDC authenticator may not share the service account issuer")
         .withFix(FIX);
   }

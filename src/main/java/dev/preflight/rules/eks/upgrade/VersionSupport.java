@@ -15,7 +15,6 @@ import dev.preflight.rules.Severity;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The version that the plan moves to costs extra, or is no longer supported at all. */
 final class VersionSupport implements Rule {
@@ -57,8 +56,11 @@ final class VersionSupport implements Rule {
     if (release == null || today.isBefore(release.standardEnds())) {
       return List.of();
     }
-    Optional<String> oldest = calendar.oldestStandard(today);
-    String next = oldest.isPresent() ? oldest.get() + " or later" : "a version in standard support";
+    String next =
+        calendar
+            .oldestStandard(today)
+            .map(version -> version + " or later")
+            .orElse("a version in standard support");
     Finding finding =
         today.isBefore(release.extendedEnds()) ? extended(change, release) : ended(change, release);
     return List.of(

@@ -7,17 +7,18 @@ import static dev.preflight.rules.eks.access.ClusterAccessLostTest.MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class AccessChangeRefusedTest {
   private static final String RULE = "access-change-refused";
 
-  private final Case harbor = Edits.unchanged(MIXED);
+  private final Case harbor = Variants.unchanged(MIXED);
 
   @Test
   void theModeTakesOneStepForward() {
@@ -48,7 +49,7 @@ class AccessChangeRefusedTest {
 
   @Test
   void thePlanItselfMayShowTheClash() {
-    assertThat(Edits.unchanged(MIXED).actions(ADMIN, "create", "delete").check().of(RULE))
+    assertThat(Variants.unchanged(MIXED).actions(ADMIN, "create", "delete").check().of(RULE))
         .hasSize(1);
     assertThat(withEntryFor("harbor-admin").withoutState().check().only(RULE).fix())
         .contains("one of the two");
@@ -69,7 +70,8 @@ class AccessChangeRefusedTest {
   @Test
   void awsAuthCannotBeCreatedTwice() {
     String metadata = "'metadata':{'name':'aws-auth','namespace':'kube-system'}";
-    Case shop = Edits.create(Shop.unchanged(), "kubernetes_config_map.auth", "{" + metadata + "}");
+    Case shop =
+        Variants.create(Shop.unchanged(), "kubernetes_config_map.auth", "{" + metadata + "}");
     assertThat(shop.check().of(RULE)).isEmpty();
 
     shop.addObject(
@@ -85,20 +87,20 @@ class AccessChangeRefusedTest {
   }
 
   private Case withEntryFor(String role) {
-    return Edits.create(
+    return Variants.create(
         harbor,
         "aws_eks_access_entry.new",
-        "{'cluster_name':'harbor','principal_arn':'%srole/%s'}".formatted(Edits.ACCOUNT, role));
+        "{'cluster_name':'harbor','principal_arn':'%srole/%s'}".formatted(Variants.ACCOUNT, role));
   }
 
   @Test
   void theFirstModeWithEntriesGivesTheCreatorOne() {
-    Edits.without(harbor.withoutState(), "aws_eks_access.*")
+    Variants.without(harbor.withoutState(), "aws_eks_access.*")
         .before(CLUSTER, MODE, "\"CONFIG_MAP\"")
         .actions(CLUSTER, "update");
     assertThat(withEntryFor("ci").check().unchecked()).contains(RULE);
 
-    Edits.existing(
+    Variants.existing(
         harbor,
         "data.aws_caller_identity.me",
         "{'arn':'arn:aws:sts::123456789012:assumed-role/ci/run'}");

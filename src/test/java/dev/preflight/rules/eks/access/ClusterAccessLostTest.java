@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -25,10 +26,10 @@ class ClusterAccessLostTest {
   private static final String METADATA = "'metadata':{'name':'aws-auth','namespace':'kube-system'}";
 
   private final Case mapOnly =
-      Edits.without(Edits.unchanged(MIXED).withoutState(), "aws_eks_access.*")
+      Variants.without(Variants.unchanged(MIXED).withoutState(), "aws_eks_access.*")
           .standing(CLUSTER, MODE, "\"CONFIG_MAP\"");
   private final String roles = mapOnly.change(MAP).at("/before/data/mapRoles").asString();
-  private final Case entries = Edits.unchanged(API_ONLY);
+  private final Case entries = Variants.unchanged(API_ONLY);
 
   @Test
   void apiModeStrandsOnlyThoseWithoutAnEntry() {
@@ -50,11 +51,11 @@ class ClusterAccessLostTest {
   @Test
   void anEntryInTheSameApplyKeepsThemIn() {
     Case migrated =
-        Edits.create(
+        Variants.create(
             Case.of(MIXED),
             "aws_eks_access_entry.edge",
             "{'cluster_name':'harbor','type':'EC2_LINUX','principal_arn':'%srole/harbor-edge'}"
-                .formatted(Edits.ACCOUNT));
+                .formatted(Variants.ACCOUNT));
 
     assertThat(Edits.delete(migrated, MAP).check().findings()).isEmpty();
   }
@@ -74,13 +75,14 @@ class ClusterAccessLostTest {
             roles.replace("role/harbor-edge", "role/eks/harbor-edge"),
             roles.replace("system:nodes", "nodes"),
             roles + "\t]")) {
-      Finding lost = mapOnly.after(MAP, "/data/mapRoles", Edits.quoted(edited)).check().only(RULE);
+      Finding lost =
+          mapOnly.after(MAP, "/data/mapRoles", Variants.quoted(edited)).check().only(RULE);
       assertThat(lost.severity()).isEqualTo(Severity.BLOCKER);
       assertThat(lost.message()).contains("harbor-edge");
     }
     assertThat(
             mapOnly
-                .after(MAP, "/data/mapRoles", Edits.quoted(roles.replace("\"", "")))
+                .after(MAP, "/data/mapRoles", Variants.quoted(roles.replace("\"", "")))
                 .check()
                 .findings())
         .isEmpty();
@@ -89,7 +91,7 @@ class ClusterAccessLostTest {
   @Test
   void aMappingMayGoWithItsGroup() {
     Edits.delete(mapOnly, "aws_autoscaling_group.edge")
-        .after(MAP, "/data/mapRoles", Edits.quoted(roles.replace("harbor-edge", "other")));
+        .after(MAP, "/data/mapRoles", Variants.quoted(roles.replace("harbor-edge", "other")));
 
     assertThat(mapOnly.check().of(RULE)).isEmpty();
   }
@@ -104,15 +106,16 @@ class ClusterAccessLostTest {
 
   @Test
   void readsEveryKindOfResourceThatWritesTheMap() {
-    String body = Edits.json("{" + METADATA + ",'data':{'mapRoles':") + Edits.quoted(roles) + "}}";
+    String body =
+        Edits.json("{" + METADATA + ",'data':{'mapRoles':") + Variants.quoted(roles) + "}}";
     Map<String, String> kinds =
         Map.of(
             "kubernetes_config_map_v1_data.auth", body,
             "kubernetes_manifest.auth", "{\"manifest\":" + body + "}",
-            "kubectl_manifest.auth", "{\"yaml_body\":" + Edits.quoted(body) + "}");
+            "kubectl_manifest.auth", "{\"yaml_body\":" + Variants.quoted(body) + "}");
     kinds.forEach(
         (address, before) -> {
-          Edits.without(mapOnly, "kube.*")
+          Variants.without(mapOnly, "kube.*")
               .add(address, before, before.replace("harbor-node", "other"), "update");
           assertThat(mapOnly.check().only(RULE).message()).contains("harbor-node");
         });
@@ -120,8 +123,8 @@ class ClusterAccessLostTest {
 
   @Test
   void takingOverTheKeysOverwritesWhatEksWrote() {
-    Edits.create(
-        Edits.without(mapOnly, "kube.*"),
+    Variants.create(
+        Variants.without(mapOnly, "kube.*"),
         "kubernetes_config_map_v1_data.auth",
         "{" + METADATA + ",'data':{'mapRoles':'[]'}}");
 
@@ -131,7 +134,7 @@ class ClusterAccessLostTest {
   @Test
   void aSensitiveMapGivesNoNamesAway() {
     mapOnly
-        .before(MAP, "/data/mapRoles", Edits.quoted(roles.replace("harbor-admin", "hush")))
+        .before(MAP, "/data/mapRoles", Variants.quoted(roles.replace("harbor-admin", "hush")))
         .actions(MAP, "update");
     mapOnly.change(MAP).putObject("before_sensitive").put("data", true);
 
@@ -162,7 +165,7 @@ class ClusterAccessLostTest {
   @Test
   void saysWhenItIsTheCaller() {
     Case removed =
-        Edits.existing(
+        Variants.existing(
             Case.of(API_ONLY),
             "data.aws_caller_identity.me",
             "{'arn':'arn:aws:sts::123456789012:assumed-role/harbor-admin/ci'}");
@@ -192,7 +195,7 @@ class ClusterAccessLostTest {
     String role = "aws_iam_role.admin";
 
     assertThat(
-            Edits.without(Edits.unchanged(MIXED), "kube.*")
+            Variants.without(Variants.unchanged(MIXED), "kube.*")
                 .actions(role, "delete", "create")
                 .check()
                 .only(RULE)
@@ -203,10 +206,11 @@ class ClusterAccessLostTest {
 
   @Test
   void aBareEntryOverridesAnAdministratorsMapping() {
-    Edits.create(
+    Variants.create(
         mapOnly.after(CLUSTER, MODE, "\"API_AND_CONFIG_MAP\""),
         ADMIN,
-        "{'cluster_name':'harbor','principal_arn':'%srole/harbor-admin'}".formatted(Edits.ACCOUNT));
+        "{'cluster_name':'harbor','principal_arn':'%srole/harbor-admin'}"
+            .formatted(Variants.ACCOUNT));
 
     assertThat(Checked.text(mapOnly.check().only(RULE))).contains("precedence", "system:masters");
   }
@@ -214,12 +218,12 @@ class ClusterAccessLostTest {
   @Test
   void aNodeEntryGoesWhileTheMapIsNotKnown() {
     String entry = "aws_eks_access_entry.edge";
-    Case harbor = Edits.without(Edits.unchanged(MIXED).withoutState(), "kube.*");
-    Edits.existing(
+    Case harbor = Variants.without(Variants.unchanged(MIXED).withoutState(), "kube.*");
+    Variants.existing(
         harbor,
         entry,
         "{'cluster_name':'harbor','type':'EC2_LINUX','principal_arn':'%srole/harbor-edge'}"
-            .formatted(Edits.ACCOUNT));
+            .formatted(Variants.ACCOUNT));
     Checked checked = Edits.delete(harbor, entry).check();
 
     assertThat(checked.only(RULE).related()).contains(new Address("aws_autoscaling_group.edge"));
@@ -229,7 +233,7 @@ class ClusterAccessLostTest {
   @Test
   void aRoleOfNoKnownGroupIsWeighedAgainstTheLiveNodes() {
     String metadata = Edits.json("{" + METADATA + ",'data':{'mapRoles':");
-    String before = metadata + Edits.quoted(roles) + "}}";
+    String before = metadata + Variants.quoted(roles) + "}}";
     Case shop =
         Shop.unchanged()
             .standing(CLUSTER, MODE, "\"CONFIG_MAP\"")
@@ -250,5 +254,22 @@ class ClusterAccessLostTest {
         "create");
 
     assertThat(Edits.delete(mapOnly, MAP).check().only(RULE).fix()).contains("moved");
+  }
+
+  @Test
+  void aMapBelongsToTheClusterThatItsProviderLooksUp() {
+    Variants.existing(
+        mapOnly,
+        "aws_eks_cluster.lab",
+        "{'name':'lab','version':'1.33','access_config':[{'authentication_mode':'CONFIG_MAP'}]}");
+    Variants.existing(mapOnly, "data.aws_eks_cluster.target", "{'name':'lab'}");
+    mapOnly.editPlan(
+        plan ->
+            plan.withObject("/configuration/provider_config/kubernetes/expressions/host")
+                .putArray("references")
+                .add("data.aws_eks_cluster.target.endpoint")
+                .add("data.aws_eks_cluster.target"));
+    assertThat(Edits.delete(mapOnly, MAP).check().only(RULE).message())
+        .startsWith("In cluster lab,");
   }
 }

@@ -7,9 +7,10 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class ImdsAccessLostTest {
@@ -71,7 +72,7 @@ class ImdsAccessLostTest {
   @Test
   void aNewGroupCountsOnlyWhenAnOpenOneGoes() {
     Case shop = Shop.unchanged().standing(GENERAL, "/ami_type", "\"AL2_x86_64\"");
-    Edits.create(
+    Variants.create(
         shop,
         "aws_eks_node_group.next",
         "{'cluster_name':'shop','node_group_name':'next','ami_type':'AL2023_x86_64_STANDARD'}");
@@ -89,8 +90,14 @@ class ImdsAccessLostTest {
 
   @Test
   void aTemplateInAnotherStateIsNotChecked() {
-    Edits.without(lowered, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
+    Variants.without(lowered, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
 
+    assertThat(lowered.check().unchecked()).contains(RULE);
+  }
+
+  @Test
+  void aLimitOfOneInPlaceOfTheImagesOwnIsNotChecked() {
+    lowered.before(TEMPLATE, HOPS, "0").standing(SYSTEM, "/ami_type", "\"CUSTOM\"");
     assertThat(lowered.check().unchecked()).contains(RULE);
   }
 }

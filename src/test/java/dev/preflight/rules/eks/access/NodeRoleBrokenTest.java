@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
 
 class NodeRoleBrokenTest {
   private static final String RULE = "node-role-broken";
@@ -31,11 +33,11 @@ class NodeRoleBrokenTest {
     shop.after(
             REGISTRY,
             "/policy_arn",
-            Edits.quoted(Edits.AWS_POLICY + "AmazonEC2ContainerRegistryPullOnly"))
+            Variants.quoted(Variants.AWS_POLICY + "AmazonEC2ContainerRegistryPullOnly"))
         .actions(REGISTRY, "delete", "create");
     assertThat(shop.check().findings()).isEmpty();
 
-    shop.after(REGISTRY, "/policy_arn", Edits.quoted(Edits.ACCOUNT + "policy/pull"));
+    shop.after(REGISTRY, "/policy_arn", Variants.quoted(Variants.ACCOUNT + "policy/pull"));
     assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
   }
 
@@ -46,7 +48,7 @@ class NodeRoleBrokenTest {
     shop.standing(
         "aws_eks_addon.core[\"vpc-cni\"]",
         "/service_account_role_arn",
-        Edits.quoted(Edits.ACCOUNT + "role/cni"));
+        Variants.quoted(Variants.ACCOUNT + "role/cni"));
     assertThat(shop.check().findings()).isEmpty();
   }
 
@@ -60,7 +62,7 @@ class NodeRoleBrokenTest {
                     .putArray("env")
                     .addObject()
                     .put("name", "AWS_ROLE_ARN")
-                    .put("value", Edits.ACCOUNT + "role/cni"));
+                    .put("value", Variants.ACCOUNT + "role/cni"));
 
     assertThat(shop.check().findings()).isEmpty();
   }
@@ -96,27 +98,55 @@ class NodeRoleBrokenTest {
 
   @Test
   void withoutItsGroupsInThePlanItIsAWarningUnlessAnEntryAdmitsIt() {
-    Edits.without(Edits.delete(shop.withoutState(), REGISTRY), "aws_eks_node_group.*");
+    Variants.without(Edits.delete(shop.withoutState(), REGISTRY), "aws_eks_node_group.*");
     assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
 
     shop.standing(
         "aws_eks_cluster.main", "/access_config", Edits.json("[{'authentication_mode':'API'}]"));
-    Edits.existing(
+    Variants.existing(
         shop,
         "aws_eks_access_entry.node",
         "{'cluster_name':'shop','type':'EC2_LINUX','principal_arn':'%srole/shop-node'}"
-            .formatted(Edits.ACCOUNT));
+            .formatted(Variants.ACCOUNT));
     assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.BLOCKER);
   }
 
   @Test
   void selfManagedNodesAreFoundThroughTheirProfile() {
-    Case harbor = Edits.unchanged(ClusterAccessLostTest.MIXED);
+    Case harbor = Variants.unchanged(ClusterAccessLostTest.MIXED);
     assertThat(Edits.delete(harbor, REGISTRY.replace("node", "edge")).check().only(RULE).message())
         .contains("harbor-edge");
 
-    harbor = Edits.unchanged(ClusterAccessLostTest.MIXED);
+    harbor = Variants.unchanged(ClusterAccessLostTest.MIXED);
     assertThat(Edits.delete(harbor, "aws_iam_instance_profile.edge").check().alarms())
         .containsExactly(RULE);
+  }
+
+  @Test
+  void aNodeRoleOfNoPlannedGroupIsNotPassedUnseen() {
+    String role = "aws_iam_role.karpenter";
+    String values =
+        "{'name':'spot','arn':'%srole/spot','managed_policy_arns':['%sAmazonEKSWorkerNodePolicy']}";
+    Edits.delete(
+        Variants.existing(shop, role, values.formatted(Variants.ACCOUNT, Variants.AWS_POLICY)),
+        role);
+    assertThat(shop.check().unchecked()).doesNotContain(RULE);
+    assertThat(shop.withoutState().check().unchecked()).contains(RULE);
+    assertThat(shop.check().findings()).isEmpty();
+  }
+
+  @Test
+  void aRoleMeantForTheCniLeavesADoubtInAnyPartition() {
+    String trust =
+        Shop.present(Shop.ORDERS, "assume_role_policy")
+            .replace("shop:orders", "kube-system:aws-node");
+    Edits.delete(shop.withoutState(), CNI)
+        .standing(Shop.ORDERS, "/assume_role_policy", Variants.quoted(trust));
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
+    shop.editPlan(
+        plan ->
+            plan.setAll(
+                (ObjectNode) Case.json(plan.toString().replace("arn:aws:", "arn:aws-us-gov:"))));
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.WARNING);
   }
 }

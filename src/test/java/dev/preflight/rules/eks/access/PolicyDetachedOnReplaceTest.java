@@ -3,10 +3,11 @@ package dev.preflight.rules.eks.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rules.Severity;
-import dev.preflight.rules.eks.identity.Edits;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.rules.eks.identity.Shop;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class PolicyDetachedOnReplaceTest {
@@ -38,7 +39,7 @@ class PolicyDetachedOnReplaceTest {
   @Test
   void anInlinePolicyGoesTheSameWay() {
     String inline = "aws_iam_role_policy.events";
-    Edits.existing(shop, inline, "{'role':'shop-orders','name':'events'}")
+    Variants.existing(shop, inline, "{'role':'shop-orders','name':'events'}")
         .actions(inline, "create", "delete");
 
     assertThat(shop.check().only(RULE).message()).contains("events");
@@ -46,10 +47,11 @@ class PolicyDetachedOnReplaceTest {
 
   @Test
   void aRenameWithoutAMovedBlockIsARace() {
-    Edits.create(
+    Variants.create(
         Edits.delete(shop, SQS),
         "aws_iam_role_policy_attachment.sqs",
-        "{'role':'shop-orders','policy_arn':'%sAmazonSQSFullAccess'}".formatted(Edits.AWS_POLICY));
+        "{'role':'shop-orders','policy_arn':'%sAmazonSQSFullAccess'}"
+            .formatted(Variants.AWS_POLICY));
 
     assertThat(shop.check().alarms()).containsExactly(RULE);
     assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.WARNING);

@@ -7,8 +7,10 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Iam;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class IrsaPermissionRemovedTest {
@@ -16,7 +18,7 @@ class IrsaPermissionRemovedTest {
   private static final String S3 = "aws_iam_role_policy_attachment.orders_s3";
   private static final String SQS = "aws_iam_role_policy_attachment.orders_sqs";
   private static final String SEND =
-      Edits.quoted(
+      Variants.quoted(
           Edits.json("{'Statement':{'Effect':'Allow','Action':'sns:Publish','Resource':'*'}}"));
   private static final String INLINE = "aws_iam_role_policy.events";
 
@@ -43,7 +45,7 @@ class IrsaPermissionRemovedTest {
 
   @Test
   void aWiderPolicyOfAwsIsNoLoss() {
-    shop.after(S3, "/policy_arn", Edits.quoted(Edits.AWS_POLICY + "AmazonS3FullAccess"))
+    shop.after(S3, "/policy_arn", Variants.quoted(Variants.AWS_POLICY + "AmazonS3FullAccess"))
         .actions(S3, "delete", "create");
 
     assertThat(shop.check().findings()).isEmpty();
@@ -51,18 +53,18 @@ class IrsaPermissionRemovedTest {
 
   @Test
   void aStatementMayMoveBetweenPolicies() {
-    Edits.existing(shop, INLINE, "{'role':'shop-orders','name':'events'}")
+    Variants.existing(shop, INLINE, "{'role':'shop-orders','name':'events'}")
         .standing(INLINE, "/policy", SEND);
     assertThat(Edits.delete(shop, INLINE).check().alarms()).containsExactly(RULE);
 
-    Edits.create(shop, "aws_iam_role_policy.all", "{'role':'shop-orders','name':'all'}")
+    Variants.create(shop, "aws_iam_role_policy.all", "{'role':'shop-orders','name':'all'}")
         .after("aws_iam_role_policy.all", "/policy", SEND.replace("Publish", "*"));
     assertThat(shop.check().findings()).isEmpty();
   }
 
   @Test
   void aNewDenialIsALoss() {
-    Edits.create(shop, INLINE, "{'role':'shop-orders','name':'events'}")
+    Variants.create(shop, INLINE, "{'role':'shop-orders','name':'events'}")
         .after(INLINE, "/policy", SEND.replace("Allow", "Deny").replace("sns:Publish", "sqs:*"));
 
     assertThat(shop.check().only(RULE).evidence()).contains("events now denies sqs:*");
@@ -70,7 +72,7 @@ class IrsaPermissionRemovedTest {
 
   @Test
   void anUnknownPolicyIsNotChecked() {
-    Edits.existing(shop, INLINE, "{'role':'shop-orders','name':'events'}")
+    Variants.existing(shop, INLINE, "{'role':'shop-orders','name':'events'}")
         .standing(INLINE, "/policy", SEND);
     Checked checked = Edits.unknown(shop, INLINE, "policy").check();
 
@@ -83,12 +85,14 @@ class IrsaPermissionRemovedTest {
     String list = "aws_iam_role_policy_attachments_exclusive.orders";
     String values =
         "{'role_name':'shop-orders','policy_arns':['%sAmazonS3ReadOnlyAccess']}"
-            .formatted(Edits.AWS_POLICY);
+            .formatted(Variants.AWS_POLICY);
 
-    assertThat(Edits.create(shop, list, values).check().only(RULE).message())
+    assertThat(Variants.create(shop, list, values).check().only(RULE).message())
         .contains("AmazonSQSFullAccess");
     assertThat(
-            Edits.delete(Edits.existing(Shop.unchanged(), list, values), list).check().findings())
+            Edits.delete(Variants.existing(Shop.unchanged(), list, values), list)
+                .check()
+                .findings())
         .isEmpty();
   }
 
@@ -99,11 +103,11 @@ class IrsaPermissionRemovedTest {
 
     String shared = "aws_iam_policy_attachment.sns";
     Case other =
-        Edits.existing(
+        Variants.existing(
             Shop.unchanged(),
             shared,
             "{'roles':['shop-orders','shop-reports'],'policy_arn':'%sAmazonSNSFullAccess'}"
-                .formatted(Edits.AWS_POLICY));
+                .formatted(Variants.AWS_POLICY));
     assertThat(
             other.after(shared, "/roles", "[\"shop-reports\"]").check().only(RULE).address().text())
         .isEqualTo(Shop.ORDERS);
@@ -111,14 +115,15 @@ class IrsaPermissionRemovedTest {
 
   @Test
   void aNewBoundaryMayCutAnything() {
-    shop.after(Shop.ORDERS, "/permissions_boundary", Edits.quoted(Edits.ACCOUNT + "policy/fence"));
+    shop.after(
+        Shop.ORDERS, "/permissions_boundary", Variants.quoted(Variants.ACCOUNT + "policy/fence"));
 
     assertThat(shop.check().only(RULE).message()).contains("fence");
   }
 
   @Test
   void aRoleInAnotherStateIsFoundThroughPodsOrAws() {
-    Edits.without(Edits.delete(shop, SQS), "aws_iam_role\\.app.*");
+    Variants.without(Edits.delete(shop, SQS), "aws_iam_role\\.app.*");
     assertThat(shop.check().only(RULE).workloads()).containsExactly(Shop.ORDER_PODS);
 
     assertThat(shop.withoutState().check().findings()).isEmpty();
@@ -126,18 +131,19 @@ class IrsaPermissionRemovedTest {
 
     Iam.Role orders =
         new Iam.Role(Shop.ORDERS_ARN, Shop.present(Shop.ORDERS, "assume_role_policy"));
-    Edits.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLE, Shop.ORDERS_ARN, orders));
+    Variants.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLE, Shop.ORDERS_ARN, orders));
     assertThat(shop.check().only(RULE).message()).contains("shop/orders");
   }
 
   @Test
   void anAccountThatMovesLosesWhatItsNextRoleLacks() {
     String next = "aws_iam_role.next";
-    String policies = "[" + Edits.quoted(Edits.AWS_POLICY + "AmazonSQSFullAccess") + "]";
+    String policies = "[" + Variants.quoted(Variants.AWS_POLICY + "AmazonSQSFullAccess") + "]";
     Case moving = Shop.withPodIdentity().standing(Shop.FRONTEND, "/managed_policy_arns", policies);
-    Edits.existing(moving, next, "{'name':'next','arn':'%srole/next'}".formatted(Edits.ACCOUNT))
-        .standing(next, "/assume_role_policy", Edits.quoted(Shop.AGENT_TRUST))
-        .after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Edits.ACCOUNT + "role/next"));
+    Variants.existing(
+            moving, next, "{'name':'next','arn':'%srole/next'}".formatted(Variants.ACCOUNT))
+        .standing(next, "/assume_role_policy", Variants.quoted(Shop.AGENT_TRUST))
+        .after(Shop.ASSOCIATION, "/role_arn", Variants.quoted(Variants.ACCOUNT + "role/next"));
 
     assertThat(moving.check().only(RULE).message()).contains("next lacks what AmazonSQSFullAccess");
     assertThat(moving.standing(next, "/managed_policy_arns", policies).check().findings())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class IrsaRoleReplacedTest {

@@ -12,8 +12,10 @@ import dev.preflight.model.AccessChain;
 import dev.preflight.plan.Address;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -70,7 +72,7 @@ class IrsaTrustLostTest {
             .replace("shop:orders", "shop:*");
     Case narrowed =
         Shop.unchanged()
-            .before(Shop.ORDERS, "/assume_role_policy", Edits.quoted(wide))
+            .before(Shop.ORDERS, "/assume_role_policy", Variants.quoted(wide))
             .actions(Shop.ORDERS, "update");
 
     assertThat(narrowed.check().only(RULE).severity()).isEqualTo(Severity.NOTE);
@@ -78,7 +80,7 @@ class IrsaTrustLostTest {
 
   @Test
   void aPlanOfIamAloneIsJoinedByRoleArn() {
-    Edits.without(moved, "(aws_eks|aws_iam_openid).*");
+    Variants.without(moved, "(aws_eks|aws_iam_openid).*");
     assertThat(moved.check().only(RULE).workloads()).containsExactly(Shop.ORDER_PODS);
     assertThat(moved.check().alarms()).containsExactly(RULE);
     assertThat(new IrsaTrustLost().needs(moved.withoutState().scene()).clusters())
@@ -89,7 +91,7 @@ class IrsaTrustLostTest {
   @Test
   void trustInAProviderThatIsGoneIsWorthNothing() {
     String arn = Shop.present(Shop.PROVIDER, "arn");
-    Edits.withAws(
+    Variants.withAws(
         moved.withoutState(),
         AwsFacts.builder().put(AwsTopic.OIDC_PROVIDER, AwsScope.UNKNOWN, arn, Fact.absent()));
 
@@ -103,7 +105,7 @@ class IrsaTrustLostTest {
             .after(
                 Shop.FRONTEND,
                 "/assume_role_policy",
-                Edits.quoted(Shop.AGENT_TRUST.replace("TagSession", "AssumeRole")));
+                Variants.quoted(Shop.AGENT_TRUST.replace("TagSession", "AssumeRole")));
 
     assertThat(shop.check().only(RULE).workloads()).containsExactly(FRONTEND_PODS);
   }
@@ -121,7 +123,8 @@ class IrsaTrustLostTest {
   @Test
   void podIdentityIsLostToARoleThatTrustsOnlyIrsa() {
     Case shop =
-        Shop.withPodIdentity().after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Shop.ORDERS_ARN));
+        Shop.withPodIdentity()
+            .after(Shop.ASSOCIATION, "/role_arn", Variants.quoted(Shop.ORDERS_ARN));
 
     assertThat(shop.check().only(RULE).message()).contains("does not trust shop/frontend");
   }
@@ -130,7 +133,7 @@ class IrsaTrustLostTest {
   void podIdentityIsLostWithItsAgent() {
     String agent = "aws_eks_addon.agent";
     Case shop =
-        Edits.existing(
+        Variants.existing(
             Shop.withPodIdentity(),
             agent,
             "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
@@ -144,7 +147,7 @@ class IrsaTrustLostTest {
   void anAnnotationThatGoesTakesTheRoleAlong() {
     String account = "kubernetes_service_account_v1.orders";
     Case shop =
-        Edits.existing(
+        Variants.existing(
             Shop.unchanged(),
             account,
             "{'metadata':[{'namespace':'shop','name':'orders','annotations':{'eks.amazonaws.com/role-arn':'%s'}}]}"
@@ -183,7 +186,7 @@ class IrsaTrustLostTest {
   void aNextRoleInAnotherStateIsNotChecked() {
     Checked checked =
         Shop.withPodIdentity()
-            .after(Shop.ASSOCIATION, "/role_arn", Edits.quoted(Edits.ACCOUNT + "role/far"))
+            .after(Shop.ASSOCIATION, "/role_arn", Variants.quoted(Variants.ACCOUNT + "role/far"))
             .check();
 
     assertThat(checked.findings()).isEmpty();

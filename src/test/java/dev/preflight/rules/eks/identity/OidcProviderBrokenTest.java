@@ -7,8 +7,10 @@ import dev.preflight.live.aws.AwsTopic;
 import dev.preflight.live.aws.Iam;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +45,7 @@ class OidcProviderBrokenTest {
         .isEqualTo(Severity.WARNING);
 
     Edits.delete(shop, Shop.PROVIDER);
-    Edits.create(
+    Variants.create(
         shop,
         "aws_iam_openid_connect_provider.renamed",
         "{'url':'https://%s'}".formatted(Shop.present(Shop.PROVIDER, "url")));
@@ -63,7 +65,7 @@ class OidcProviderBrokenTest {
 
   @Test
   void rolesInOtherStatesComeFromPodsOrFromAws() {
-    Edits.without(Edits.delete(shop, Shop.PROVIDER), ".*aws_iam_role.*");
+    Variants.without(Edits.delete(shop, Shop.PROVIDER), ".*aws_iam_role.*");
     assertThat(shop.check().only(RULE).workloads()).hasSize(4);
 
     Checked planOnly = shop.withoutState().check();
@@ -73,10 +75,10 @@ class OidcProviderBrokenTest {
     String arn = Shop.present(Shop.PROVIDER, "arn");
     Iam.Role orders =
         new Iam.Role(Shop.ORDERS_ARN, Shop.present(Shop.ORDERS, "assume_role_policy"));
-    Edits.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLES_TRUSTING, arn, List.of(orders)));
+    Variants.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLES_TRUSTING, arn, List.of(orders)));
     assertThat(shop.check().only(RULE).message()).contains("1 role: shop-orders");
 
-    Edits.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLES_TRUSTING, arn, List.of()));
+    Variants.withAws(shop, AwsFacts.builder().put(AwsTopic.ROLES_TRUSTING, arn, List.of()));
     assertThat(shop.check().findings()).isEmpty();
   }
 
@@ -93,7 +95,7 @@ class OidcProviderBrokenTest {
   @Test
   void aProviderThatServesNoClusterIsLeftAlone() {
     String github = "aws_iam_openid_connect_provider.github";
-    Edits.existing(shop, github, "{'url':'token.actions.githubusercontent.com'}");
+    Variants.existing(shop, github, "{'url':'token.actions.githubusercontent.com'}");
 
     assertThat(Edits.delete(shop, github).check()).isEqualTo(new Checked(List.of(), List.of()));
   }

@@ -7,6 +7,7 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class OidcThumbprintChurnTest {

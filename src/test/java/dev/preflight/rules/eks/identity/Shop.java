@@ -1,13 +1,15 @@
 package dev.preflight.rules.eks.identity;
 
 import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.rules.eks.Variants;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 
 /** The cluster "shop", whose pods use four roles through IRSA. */
 public final class Shop {
   public static final String FIXTURE = "joined/irsa-trust-lost-in-use";
-  static final String ORDERS = "aws_iam_role.app[\"orders\"]";
-  static final String ORDERS_ARN = Edits.ACCOUNT + "role/shop-orders";
+  public static final String ORDERS = "aws_iam_role.app[\"orders\"]";
+  static final String ORDERS_ARN = Variants.ACCOUNT + "role/shop-orders";
   static final String PROVIDER = "aws_iam_openid_connect_provider.eks";
   static final WorkloadId ORDER_PODS = new WorkloadId("shop", "Deployment", "orders");
   static final String ASSOCIATION = "aws_eks_pod_identity_association.frontend";
@@ -19,10 +21,10 @@ public final class Shop {
   private Shop() {}
 
   public static Case unchanged() {
-    return Edits.unchanged(FIXTURE);
+    return Variants.unchanged(FIXTURE);
   }
 
-  static String present(String address, String attribute) {
+  public static String present(String address, String attribute) {
     return unchanged().change(address).get("before").get(attribute).asString();
   }
 
@@ -32,16 +34,17 @@ public final class Shop {
         .after(
             ORDERS,
             "/assume_role_policy",
-            Edits.quoted(present(ORDERS, "assume_role_policy").replace(from, to)));
+            Variants.quoted(present(ORDERS, "assume_role_policy").replace(from, to)));
   }
 
   /** shop/frontend has a role through Pod Identity. */
   static Case withPodIdentity() {
-    String arn = Edits.ACCOUNT + "role/shop-frontend";
+    String arn = Variants.ACCOUNT + "role/shop-frontend";
     Case shop =
-        Edits.existing(unchanged(), FRONTEND, "{'name':'shop-frontend','arn':'%s'}".formatted(arn))
-            .standing(FRONTEND, "/assume_role_policy", Edits.quoted(AGENT_TRUST));
-    return Edits.existing(
+        Variants.existing(
+                unchanged(), FRONTEND, "{'name':'shop-frontend','arn':'%s'}".formatted(arn))
+            .standing(FRONTEND, "/assume_role_policy", Variants.quoted(AGENT_TRUST));
+    return Variants.existing(
         shop,
         ASSOCIATION,
         "{'cluster_name':'shop','namespace':'shop','service_account':'frontend','role_arn':'%s'}"

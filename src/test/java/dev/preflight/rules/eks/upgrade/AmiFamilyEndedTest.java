@@ -6,6 +6,7 @@ import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 
 class AmiFamilyEndedTest {
@@ -69,5 +70,13 @@ class AmiFamilyEndedTest {
   void aKarpenterClassOnAl2IsAWarning() {
     assertThat(check(withNodeClass("al2@latest")).only(RULE).message()).contains("\"default\"");
     assertThat(check(withNodeClass("al2023@latest")).findings()).isEmpty();
+  }
+
+  @Test
+  void aNewAl2GroupOfAClusterInAnotherStateIsNotAPass() {
+    Case plan = Archive.without(Archive.going("1.32", "1.32"), Archive.CLUSTER);
+    Edits.create(
+        plan, LEGACY, "{\"cluster_name\": \"archive\", \"ami_type\": \"AL2_x86_64\"}", "version");
+    assertThat(check(plan).notChecked()).anyMatch(gap -> gap.reason().contains(LEGACY));
   }
 }

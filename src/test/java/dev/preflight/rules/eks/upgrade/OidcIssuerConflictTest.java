@@ -10,6 +10,7 @@ import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class OidcIssuerConflictTest {
   private static final String RULE = "oidc-issuer-conflict";
@@ -70,5 +71,32 @@ class OidcIssuerConflictTest {
             AwsTopic.IDENTITY_PROVIDERS, List.of(new Eks.IdentityProviderConfig("sts", issuer))));
 
     assertThat(check(plan).only(RULE).address().text()).isEqualTo(CLUSTER);
+  }
+
+  @Test
+  void anIssuerFromADeferredLookupOfTheClusterIsItsOwn() {
+    Case plan = ownIssuer().actions(CONFIG, "delete", "create");
+    plan.change(CONFIG).withObject("/after/oidc/0").remove("issuer_url");
+    plan.change(CONFIG)
+        .putObject("after_unknown")
+        .putArray("oidc")
+        .addObject()
+        .put("issuer_url", true);
+    String name = plan.change(CLUSTER).at("/before/name").toString();
+    plan.add("data.aws_eks_cluster.this", "null", "{\"name\": " + name + "}", "read");
+    plan.editPlan(
+        root -> {
+          for (JsonNode block : root.at("/configuration/root_module/resources")) {
+            if (block.path("address").asString().equals(CONFIG)) {
+              block
+                  .withObject("/expressions/oidc/0/issuer_url")
+                  .putArray("references")
+                  .add("data.aws_eks_cluster.this.identity[0].oidc[0].issuer");
+            }
+          }
+        });
+    assertThat(check(plan).only(RULE).message()).contains("associate it on 1.30");
+    assertThat(check(plan.after("data.aws_eks_cluster.this", "/name", "\"other\"")).findings())
+        .isEmpty();
   }
 }

@@ -1,20 +1,17 @@
-package dev.preflight.rules.eks.identity;
+package dev.preflight.rules.eks;
 
 import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Edits that turn a fixture's plan into a variant. JSON is written with single quotes. */
-public final class Edits {
+/** What the EKS rules' tests need beyond {@link Edits}. JSON is written with single quotes. */
+public final class Variants {
   public static final String ACCOUNT = "arn:aws:iam::123456789012:";
   public static final String AWS_POLICY = "arn:aws:iam::aws:policy/";
 
-  private Edits() {}
-
-  public static String json(String singleQuoted) {
-    return singleQuoted.replace('\'', '"');
-  }
+  private Variants() {}
 
   /** The JSON string that holds this text. */
   public static String quoted(String text) {
@@ -37,28 +34,12 @@ public final class Edits {
                         }));
   }
 
-  public static Case delete(Case variant, String... addresses) {
-    for (String address : addresses) {
-      variant.actions(address, "delete").change(address).putNull("after");
-    }
-    return variant;
-  }
-
   public static Case create(Case variant, String address, String after) {
-    return variant.add(address, "null", json(after), "create");
+    return variant.add(address, "null", Edits.json(after), "create");
   }
 
   public static Case existing(Case variant, String address, String values) {
-    return variant.add(address, json(values), json(values), "no-op");
-  }
-
-  public static Case unknown(Case variant, String address, String attribute) {
-    variant
-        .after(address, "/" + attribute, "null")
-        .change(address)
-        .withObject("/after_unknown")
-        .put(attribute, true);
-    return variant;
+    return Edits.standing(variant, address, Edits.json(values));
   }
 
   /** As if the resources whose addresses match lived in another state. */

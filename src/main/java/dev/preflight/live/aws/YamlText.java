@@ -1,22 +1,22 @@
-package dev.preflight.platform.eks.access;
+package dev.preflight.live.aws;
 
+import dev.preflight.live.kube.read.Yaml;
 import dev.preflight.plan.Value;
 import dev.preflight.plan.ValueParser;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.dataformat.yaml.YAMLFactory;
 
 /** YAML held in a string. A class of its own, so that other plans never load the parser. */
-final class YamlText {
-  private static final YAMLFactory YAML = new YAMLFactory();
-
+public final class YamlText {
   private YamlText() {}
 
   /** Empty if it is not YAML. */
-  static Optional<Value> parse(String text) {
-    try (JsonParser parser = YAML.createParser(ObjectReadContext.empty(), text)) {
+  public static Optional<Value> parse(String text) {
+    try (JsonParser parser =
+        Yaml.parser(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)))) {
       return Optional.of(parser.nextToken() == null ? Value.ABSENT : ValueParser.read(parser));
     } catch (JacksonException malformed) {
       return Optional.empty();

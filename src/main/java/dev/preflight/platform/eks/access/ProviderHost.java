@@ -1,0 +1,36 @@
+package dev.preflight.platform.eks.access;
+
+import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
+import dev.preflight.plan.Resource;
+import dev.preflight.platform.eks.EksCluster;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the {@code host} of a resource's Kubernetes provider refers to. */
+public final class ProviderHost {
+  private final List<String> references;
+  private final Set<String> lookedUp = new HashSet<>();
+
+  public ProviderHost(Plan plan, Resource resource) {
+    references = plan.configuration().provider(resource.address()).path("host.references").texts();
+    for (String reference : references) {
+      plan.at(new Address(reference))
+          .filter(other -> other.data() && other.type().equals("aws_eks_cluster"))
+          .ifPresent(lookup -> lookedUp.addAll(lookup.after().get("name").texts()));
+    }
+  }
+
+  /** Whether that is this cluster, a lookup of it, or a module that holds it. */
+  public boolean isThatOf(EksCluster cluster) {
+    return lookedUp.contains(cluster.name())
+        || cluster.resource().or(cluster::lookup).filter(this::isReferredTo).isPresent();
+  }
+
+  private boolean isReferredTo(Resource cluster) {
+    String address = cluster.address().text() + ".";
+    return references.stream()
+        .anyMatch(name -> address.startsWith(name + ".") || address.startsWith(name + "["));
+  }
+}
