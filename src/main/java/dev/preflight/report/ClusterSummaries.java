@@ -8,7 +8,6 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.Pin;
 import dev.preflight.report.GroupSummary.Kind;
 import dev.preflight.source.Sources;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Puts into a few words what the apply does to each node group. */
@@ -25,27 +24,18 @@ final class ClusterSummaries {
 
   /** Of the clusters that the apply touches. */
   List<ClusterSummary> of(List<Cluster> clusters) {
-    List<ClusterSummary> summaries = new ArrayList<>();
-    for (Cluster cluster : clusters) {
-      if (cluster.isTouched()) {
-        summaries.add(of(cluster));
-      }
-    }
-    return summaries;
+    return clusters.stream().filter(Cluster::isTouched).map(this::of).toList();
   }
 
   private ClusterSummary of(Cluster cluster) {
-    List<GroupSummary> groups = new ArrayList<>();
-    for (NodeGroup group : cluster.groups()) {
-      groups.add(of(cluster, group));
-    }
+
     return new ClusterSummary(
         cluster.name(),
         cluster.platform(),
         cluster.controlPlane().before(),
         cluster.controlPlane().after(),
         cluster.action(),
-        groups);
+        cluster.groups().stream().map(group -> of(cluster, group)).toList());
   }
 
   private GroupSummary of(Cluster cluster, NodeGroup group) {

@@ -1,9 +1,7 @@
 package dev.preflight.report;
 
-import dev.preflight.live.Fact;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.model.AccessChain;
-import dev.preflight.model.Cluster;
 import dev.preflight.model.Setting;
 import dev.preflight.model.SubnetLoad;
 import dev.preflight.rehearsal.Timeline;
@@ -22,11 +20,11 @@ import dev.preflight.rules.eks.identity.IdentityRules;
 import dev.preflight.source.Location;
 import dev.preflight.source.Sources;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Puts each plan's report together: runs the rules, applies the team's choices, finds the lines,
@@ -61,18 +59,9 @@ public final class PlanReports {
   }
 
   public static List<PlanReport> of(List<Subject> subjects, List<Rule> builtIn, Set<Extra> extras) {
-    List<Judged> plans = new ArrayList<>();
-    List<Triage> run = new ArrayList<>();
-    for (Subject subject : subjects) {
-      Judged plan = judge(subject, builtIn);
-      plans.add(plan);
-      run.add(plan.triage());
-    }
-    List<PlanReport> reports = new ArrayList<>();
-    for (Judged plan : plans) {
-      reports.add(report(plan, run, extras));
-    }
-    return reports;
+    List<Judged> plans = subjects.stream().map(subject -> judge(subject, builtIn)).toList();
+    List<Triage> run = plans.stream().map(Judged::triage).toList();
+    return plans.stream().map(plan -> report(plan, run, extras)).toList();
   }
 
   private static Judged judge(Subject subject, List<Rule> builtIn) {
@@ -81,9 +70,7 @@ public final class PlanReports {
     Triage triage = new Triage(subject.config(), subject.sources(), subject.scene().today());
     triage.readComments(subject.sourceDir(), rules);
     Results results = Results.of(rules, subject.scene());
-    for (Finding finding : results.findings()) {
-      triage.add(finding);
-    }
+    results.findings().forEach(triage::add);
     return new Judged(subject, results, triage);
   }
 
@@ -115,11 +102,11 @@ public final class PlanReports {
             inputs(scene),
             new ClusterSummaries(subject.sources(), new Timelines(rehearsed, findings))
                 .of(scene.model().clusters()),
-            located(findings, subject),
+            findings.stream().map(finding -> located(finding, subject)).toList(),
             results.notChecked(),
             results.checked(),
             List.copyOf(faults),
-            assumptions(scene),
+            statesInUse(scene).flatMap(state -> state.assumptions().stream()).distinct().toList(),
             judged.triage().suppressions(run),
             subnets,
             chains,
@@ -127,20 +114,16 @@ public final class PlanReports {
     return Masking.apply(report, scene.plan().secrets());
   }
 
-  private static List<Reported> located(List<Finding> findings, Subject subject) {
-    List<Reported> located = new ArrayList<>();
-    for (Finding finding : findings) {
-      Setting setting = finding.setting();
-      Optional<Location> line = subject.sources().locate(setting.address(), setting.path());
-      located.add(new Reported(finding, subject.name(), subject.sourceDir(), line));
-    }
-    return located;
+  private static Reported located(Finding finding, Subject subject) {
+    Setting setting = finding.setting();
+    Optional<Location> line = subject.sources().locate(setting.address(), setting.path());
+    return new Reported(finding, subject.name(), subject.sourceDir(), line);
   }
 
   private static List<String> inputs(Scene scene) {
     List<String> inputs = new ArrayList<>(List.of("plan"));
     boolean planHasNoCluster = scene.model().clusters().isEmpty();
-    if (!statesInUse(scene).isEmpty()
+    if (statesInUse(scene).findAny().isPresent()
         || (planHasNoCluster && !scene.facts().clusters().isEmpty())) {
       inputs.add("cluster");
     }
@@ -153,22 +136,8 @@ public final class PlanReports {
     return List.copyOf(inputs);
   }
 
-  private static List<String> assumptions(Scene scene) {
-    Set<String> assumptions = new LinkedHashSet<>();
-    for (ClusterState state : statesInUse(scene)) {
-      assumptions.addAll(state.assumptions());
-    }
-    return List.copyOf(assumptions);
-  }
-
-  private static List<ClusterState> statesInUse(Scene scene) {
-    List<ClusterState> states = new ArrayList<>();
-    for (Cluster cluster : scene.model().clusters()) {
-      if (cluster.state() instanceof Fact.Known<ClusterState> known) {
-        states.add(known.value());
-      }
-    }
-    return states;
+  private static Stream<ClusterState> statesInUse(Scene scene) {
+    return scene.model().clusters().stream().flatMap(cluster -> cluster.state().known().stream());
   }
 
   /** A bug in an illustration must not cost the findings. */

@@ -32,15 +32,9 @@ public record Report(List<PlanReport> plans) {
   }
 
   public List<Reported> findings(Severity severity) {
-    List<Reported> some = new ArrayList<>();
-    for (PlanReport plan : plans) {
-      for (Reported reported : plan.findings()) {
-        if (reported.finding().severity() == severity) {
-          some.add(reported);
-        }
-      }
-    }
-    return some;
+    return across(PlanReport::findings).stream()
+        .filter(reported -> reported.finding().severity() == severity)
+        .toList();
   }
 
   /** One part of every plan's report, in a single list. */

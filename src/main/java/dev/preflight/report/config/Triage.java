@@ -11,6 +11,7 @@ import dev.preflight.source.Location;
 import dev.preflight.source.Sources;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,10 +43,7 @@ public final class Triage {
 
   /** Takes in the {@code preflight:ignore} comments, and refuses one that is mistyped. */
   public void readComments(String sourceDir, List<Rule> rules) {
-    List<String> ruleIds = new ArrayList<>();
-    for (Rule rule : rules) {
-      ruleIds.add(rule.id());
-    }
+    List<String> ruleIds = rules.stream().map(Rule::id).toList();
     for (IgnoreComment comment : sources.ignoreComments()) {
       String origin = sourceDir + comment.at();
       if (!comment.rule().isEmpty() && !ruleIds.contains(comment.rule())) {
@@ -90,8 +88,7 @@ public final class Triage {
 
   /** Most severe first. */
   public List<Finding> kept() {
-    kept.sort((one, other) -> one.severity().compareTo(other.severity()));
-    return List.copyOf(kept);
+    return kept.stream().sorted(Comparator.comparing(Finding::severity)).toList();
   }
 
   /** A suppression that plans share is unused only if it matches in none of the {@code run}. */
