@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
     name = "preflight",
     description =
         "Rehearses a Terraform plan against the live cluster and cloud, and says what will break.",
+    addMethodSubcommands = false,
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100,

@@ -1,5 +1,8 @@
 package dev.preflight.model;
 
+import java.util.Comparator;
+import java.util.List;
+import dev.preflight.live.kube.Node;
 import dev.preflight.plan.Value;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -20,6 +23,12 @@ public record KubeVersion(int major, int minor) implements Comparable<KubeVersio
 
   public static Optional<KubeVersion> of(Value value) {
     return value.text().flatMap(KubeVersion::parse);
+  }
+
+  public static Optional<KubeVersion> oldestKubelet(List<Node> nodes) {
+    return nodes.stream()
+        .flatMap(node -> parse(node.kubeletVersion()).stream())
+        .min(Comparator.naturalOrder());
   }
 
   public KubeVersion plus(int minors) {

@@ -28,6 +28,11 @@ public record NodeShape(
     Registration registration,
     Optional<Allocatable> allocatable) {
 
+  /** Where the zones are unknown, each subnet is taken to be in one of its own. */
+  public int zoneCount() {
+    return zones.isEmpty() ? subnets.size() : zones.size();
+  }
+
   /** An image or release, with the Kubernetes minor that it was built for where that is known. */
   public record Image(String id, Optional<KubeVersion> version, Setting setting) {
 

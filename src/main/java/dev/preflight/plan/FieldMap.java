@@ -24,8 +24,17 @@ final class FieldMap extends AbstractMap<String, Value> {
     this.values = values;
   }
 
+  static Map<String, Value> copyOf(String[] allNames, Value[] allValues, int start, int end) {
+    // Arrays.copyOfRange makes its array by reflection, which the quick compiler leaves slow.
+    String[] names = new String[end - start];
+    Value[] values = new Value[end - start];
+    System.arraycopy(allNames, start, names, 0, names.length);
+    System.arraycopy(allValues, start, values, 0, values.length);
+    return of(names, values);
+  }
+
   /** Takes the arrays over. Of a repeated name, the last value counts. */
-  static Map<String, Value> of(String[] names, Value[] values) {
+  private static Map<String, Value> of(String[] names, Value[] values) {
     if (names.length <= MAX_SIZE && !repeats(names)) {
       return new FieldMap(names, values);
     }
@@ -41,10 +50,13 @@ final class FieldMap extends AbstractMap<String, Value> {
   }
 
   private static boolean repeats(String[] names) {
-    for (int i = 1; i < names.length; i++) {
-      if (indexOf(names, names[i]) < i) {
+    long seen = 0;
+    for (int i = 0; i < names.length; i++) {
+      long bit = 1L << (names[i].hashCode() & 63);
+      if ((seen & bit) != 0 && indexOf(names, names[i]) < i) {
         return true;
       }
+      seen |= bit;
     }
     return false;
   }

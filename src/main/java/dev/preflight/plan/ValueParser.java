@@ -84,17 +84,30 @@ public final class ValueParser {
   }
 
   private Value readText() {
-    String text = parser.getString();
-    if (text.isEmpty()) {
-      return NO_TEXT;
-    }
     if (recent.length == 1) {
-      return new Value.Text(text, false);
+      String text = parser.getString();
+      return text.isEmpty() ? NO_TEXT : new Value.Text(text, false);
     }
-    hash = text.hashCode();
-    return recent[slot()] instanceof Value.Text seen && seen.value().equals(text)
+    // Most texts were seen before, so they are compared in the parser's buffer.
+    char[] chars = parser.getStringCharacters();
+    int start = parser.getStringOffset();
+    int length = parser.getStringLength();
+    int sum = 0;
+    for (int i = start; i < start + length; i++) {
+      sum = 31 * sum + chars[i];
+    }
+    hash = sum;
+    return recent[slot()] instanceof Value.Text seen && spells(seen.value(), chars, start, length)
         ? seen
-        : remember(new Value.Text(text, false));
+        : remember(new Value.Text(parser.getString(), false));
+  }
+
+  private static boolean spells(String text, char[] chars, int start, int length) {
+    boolean same = text.length() == length;
+    for (int i = 0; same && i < length; i++) {
+      same = text.charAt(i) == chars[start + i];
+    }
+    return same;
   }
 
   private Value readNumber() {
@@ -128,10 +141,7 @@ public final class ValueParser {
         && fields.holds(names, values, start, top)) {
       return seen;
     }
-    return remember(
-        new Value.Fields(
-            FieldMap.of(
-                Arrays.copyOfRange(names, start, top), Arrays.copyOfRange(values, start, top))));
+    return remember(new Value.Fields(FieldMap.copyOf(names, values, start, top)));
   }
 
   private Value readItems() {
@@ -146,16 +156,16 @@ public final class ValueParser {
   }
 
   private Value itemsFrom(int start) {
-    List<Value> items = Arrays.asList(Arrays.copyOfRange(values, start, top));
-    return recent[slot()] instanceof Value.Items seen && areIdentical(seen.values(), items)
+    return recent[slot()] instanceof Value.Items seen && areOpen(seen.values(), start)
         ? seen
-        : remember(new Value.Items(List.copyOf(items)));
+        : remember(new Value.Items(List.copyOf(Arrays.asList(values).subList(start, top))));
   }
 
-  private static boolean areIdentical(List<Value> these, List<Value> those) {
-    boolean identical = these.size() == those.size();
-    for (int i = 0; identical && i < these.size(); i++) {
-      identical = these.get(i) == those.get(i);
+  /** Whether these are the very items that were just read. */
+  private boolean areOpen(List<Value> items, int start) {
+    boolean identical = items.size() == top - start;
+    for (int i = 0; identical && i < items.size(); i++) {
+      identical = items.get(i) == values[start + i];
     }
     return identical;
   }

@@ -70,9 +70,7 @@ final class DriftingPools {
   private static NodeGroup group(Site site, NodePool pool, List<Node> nodes, Setting version) {
     String owner = isAutoMode(pool) ? "Auto Mode" : "Karpenter";
     Optional<KubeVersion> now =
-        nodes.stream()
-            .flatMap(node -> KubeVersion.parse(node.kubeletVersion()).stream())
-            .min(Comparator.naturalOrder());
+        KubeVersion.oldestKubelet(nodes);
     int batch = batch(pool, nodes.size());
     Cause cause =
         new Cause(

@@ -199,9 +199,7 @@ final class Shapes {
   }
 
   private Optional<KubeVersion> oldestKubelet() {
-    return liveNodes.stream()
-        .flatMap(node -> KubeVersion.parse(node.kubeletVersion()).stream())
-        .min(Comparator.naturalOrder());
+    return KubeVersion.oldestKubelet(liveNodes);
   }
 
   private String subnetsAttribute() {

@@ -1,5 +1,6 @@
 package dev.preflight.platform.eks;
 
+import dev.preflight.model.IpRange;
 import dev.preflight.live.Fact;
 import dev.preflight.live.Facts;
 import dev.preflight.live.kube.ClusterState;
@@ -143,12 +144,8 @@ final class StateMatcher {
   }
 
   private boolean isInSubnets(Node node, List<String> subnets) {
-    return subnets.stream()
-        .flatMap(subnet -> surroundings.rangeOf(subnet).stream())
-        .anyMatch(
-            range ->
-                node.internalIps().stream()
-                    .anyMatch(ip -> new IPAddressString(range).contains(new IPAddressString(ip))));
+    List<String> ranges = subnets.stream().flatMap(subnet -> surroundings.rangeOf(subnet).stream()).toList();
+    return node.internalIps().stream().anyMatch(ip -> IpRange.covers(ranges, ip));
   }
 
   private static boolean isEksHost(String url) {

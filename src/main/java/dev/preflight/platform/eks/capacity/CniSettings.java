@@ -1,5 +1,6 @@
 package dev.preflight.platform.eks.capacity;
 
+import java.util.regex.Pattern;
 import dev.preflight.live.aws.Ec2;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Container;
@@ -24,7 +25,9 @@ public record CniSettings(Map<String, String> env) {
   private static final String SUBNET_DISCOVERY = "ENABLE_SUBNET_DISCOVERY";
   private static final String ENI_CONFIG_KEY = "k8s.amazonaws.com/eniConfig";
 
-  /** The spellings that Go's ParseBool accepts, in lower case. */
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,6}");
+
+/** The spellings that Go's ParseBool accepts, in lower case. */
   private static final Set<String> TRUE = Set.of("1", "t", "true");
 
   private static final Set<String> FALSE = Set.of("0", "f", "false");
@@ -139,7 +142,7 @@ public record CniSettings(Map<String, String> env) {
 
   /** Like the CNI, this ignores a value that is not a whole number from zero up. */
   private int number(String name, int fallback) {
-    String value = env.getOrDefault(name, "");
-    return value.matches("\\d{1,6}") ? Integer.parseInt(value) : fallback;
+    String value = env.get(name);
+ return value != null && WHOLE_NUMBER.matcher(value).matches() ? Integer.parseInt(value) : fallback;
   }
 }

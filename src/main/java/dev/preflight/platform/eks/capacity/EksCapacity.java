@@ -89,16 +89,14 @@ public final class EksCapacity {
 
   /** The least that a group's present nodes hold in each of its subnets. */
   private static void countInUse(NodeGroup group, ClusterCni cni, Subnets subnets, AwsFacts aws) {
-    group
-        .before()
-        .ifPresent(
-            shape -> {
-              for (String id : shape.subnets()) {
-                boolean podsElsewhere =
-                    cni.present().customNetworking() || subnets.hasSpillover(id);
-                int each = podsElsewhere ? 1 : NodeCost.of(shape, 0, cni, aws).empty().addresses();
-                subnets.countInUse(id, each * (group.nodeCount() / shape.subnets().size()));
-              }
-            });
+    if (group.before().isEmpty()) {
+      return;
+    }
+    NodeShape shape = group.before().get();
+    int withPods = NodeCost.of(shape, 0, cni, aws).empty().addresses();
+    for (String id : shape.subnets()) {
+      int each = cni.present().customNetworking() || subnets.hasSpillover(id) ? 1 : withPods;
+      subnets.countInUse(id, each * (group.nodeCount() / shape.subnets().size()));
+    }
   }
 }

@@ -83,15 +83,14 @@ record Growth(
 
   private static Growth roll(NodeGroup group, NodeShape shape, Operation.Roll roll) {
     int surge = roll.pace().surge();
-    int zones =
-        Math.max(1, shape.zones().isEmpty() ? shape.subnets().size() : shape.zones().size());
+    
     int nodes = group.nodeCount();
     return new Growth(
         group,
         shape,
         "Rolling " + Phrases.quoted(group.name()),
         Math.max(surge, added(group, shape)),
-        isPool(group) ? 0 : Math.min(surge, zones),
+        isPool(group) ? 0 : Math.min(surge, Math.max(1, shape.zoneCount())),
         nodes,
         nodes,
         surge > 0 ? "the surge is up to " + Phrases.count(surge, "node") : "there is no surge",
