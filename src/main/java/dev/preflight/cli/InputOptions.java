@@ -84,7 +84,7 @@ final class InputOptions {
 
   LiveOptions liveOptions(Map<String, String> environment) {
     return new LiveOptions(
-        live ? LiveOptions.Mode.LIVE : LiveOptions.Mode.AT_HAND,
+        live,
         Optional.ofNullable(kubeconfig),
         Optional.ofNullable(context),
         Optional.ofNullable(profile),

@@ -1,9 +1,9 @@
 package dev.preflight.model;
 
-import java.util.Comparator;
-import java.util.List;
 import dev.preflight.live.kube.Node;
 import dev.preflight.plan.Value;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

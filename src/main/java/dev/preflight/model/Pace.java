@@ -28,6 +28,6 @@ public record Pace(
   }
 
   public Duration leastDuration(int nodes) {
-    return pause.multipliedBy(batches(nodes));
+    return Duration.ofSeconds(pause.toSeconds() * batches(nodes));
   }
 }

@@ -38,15 +38,15 @@ final class Entries {
       require(after instanceof Value.Fields || after.isUnknown(), address, "after");
     }
     boolean stays = action == Action.FORGET || (action == Action.NO_OP && before != Value.ABSENT);
-    return Optional.of(resource(entry, address, action, before, stays ? before : after));
+    return Optional.of(resource(entry, address, type, action, before, stays ? before : after));
   }
 
   /** A resource of the prior state. */
   Resource unplanned(Value entry) {
     Address address = new Address(entry.get("address").text().orElse(""));
-    Value values =
-        secrets.conceal(type(entry, address), entry.get("values"), entry.get("sensitive_values"));
-    return resource(entry, address, Action.UNPLANNED, values, values);
+    String type = type(entry, address);
+    Value values = secrets.conceal(type, entry.get("values"), entry.get("sensitive_values"));
+    return resource(entry, address, type, Action.UNPLANNED, values, values);
   }
 
   private Action action(Value entry, Address address) {
@@ -78,15 +78,15 @@ final class Entries {
   }
 
   private static Resource resource(
-      Value entry, Address address, Action action, Value before, Value after) {
+      Value entry, Address address, String type, Action action, Value before, Value after) {
     return new Resource(
         address,
         isData(entry, address),
-        type(entry, address),
+        type,
         action,
         before,
         after,
-        entry.path("change.replace_paths").items().stream().map(Entries::dotted).toList(),
+        replacePaths(entry.get("change").get("replace_paths")),
         entry.get("action_reason").text(),
         isDeposed(entry.get("deposed")) || isDeposed(entry.get("deposed_key")));
   }
@@ -113,6 +113,10 @@ final class Entries {
 
   private static boolean isText(Value entry, String field, String expected) {
     return entry.get(field) instanceof Value.Text text && text.value().equals(expected);
+  }
+
+  private static List<String> replacePaths(Value paths) {
+    return paths.isUnset() ? List.of() : paths.items().stream().map(Entries::dotted).toList();
   }
 
   private static String dotted(Value path) {

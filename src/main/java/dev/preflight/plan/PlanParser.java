@@ -99,16 +99,23 @@ final class PlanParser {
   }
 
   private void readPriorResource() {
+    if (json.currentToken() != JsonToken.START_OBJECT) {
+      json.skipChildren();
+      return;
+    }
     Map<String, Value> fields = new HashMap<>();
-    eachField(
-        field -> {
-          if (isRepeated(fields)) {
-            json.skipChildren();
-          } else {
-            fields.put(field, values.next());
-          }
-        });
-    if (!isRepeated(fields)) {
+    boolean repeated = false;
+    for (String field = json.nextName(); field != null; field = json.nextName()) {
+      json.nextToken();
+      if (repeated) {
+        json.skipChildren();
+      } else {
+        Value value = values.next();
+        fields.put(field, value);
+        repeated = field.equals("address") && isPlanned(value);
+      }
+    }
+    if (!repeated) {
       Resource resource = entries.unplanned(new Value.Fields(fields));
       if (!resource.address().text().isEmpty()) {
         prior.add(resource);
@@ -116,9 +123,9 @@ final class PlanParser {
     }
   }
 
-  /** Whether the resource's change has already given these values as its {@code before}. */
-  private boolean isRepeated(Map<String, Value> entry) {
-    Action action = planned.get(entry.getOrDefault("address", Value.ABSENT).text().orElse(""));
+  /** Whether the resource's change has already given its prior values, as its {@code before}. */
+  private boolean isPlanned(Value address) {
+    Action action = planned.get(address.text().orElse(""));
     return action != null && action != Action.READ;
   }
 

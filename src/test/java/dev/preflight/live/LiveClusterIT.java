@@ -259,7 +259,7 @@ class LiveClusterIT {
             Set.of(ClusterQuery.Extra.API_USE));
     LiveOptions options =
         new LiveOptions(
-            LiveOptions.Mode.AT_HAND,
+            false,
             Optional.of(kubeconfig),
             Optional.empty(),
             Optional.empty(),

@@ -32,7 +32,7 @@ public final class LiveReader {
   private LiveReader(LiveOptions options, Consumer<String> progress, AwsReader aws) {
     this.options = options;
     this.progress = progress;
-    this.live = options.mode() == LiveOptions.Mode.LIVE;
+    this.live = options.live();
     this.aws = aws;
   }
 
@@ -42,15 +42,11 @@ public final class LiveReader {
    * @param progress told what is being read, from any thread
    */
   public static Facts read(Needs needs, LiveOptions options, Consumer<String> progress) {
-    if (options.mode() == LiveOptions.Mode.OFFLINE) {
-      return Facts.none("--offline was given");
-    }
+
     if (needs.isEmpty()) {
       return Facts.none("it was not read");
     }
-    AwsOptions awsOptions =
-        new AwsOptions(
-            options.profile(), options.region(), options.mode() == LiveOptions.Mode.LIVE);
+    AwsOptions awsOptions = new AwsOptions(options.profile(), options.region(), options.live());
     try (AwsReader aws = new AwsReader(awsOptions)) {
       return new LiveReader(options, progress, aws).read(needs);
     }

@@ -16,7 +16,6 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Value;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,8 +68,7 @@ final class DriftingPools {
 
   private static NodeGroup group(Site site, NodePool pool, List<Node> nodes, Setting version) {
     String owner = isAutoMode(pool) ? "Auto Mode" : "Karpenter";
-    Optional<KubeVersion> now =
-        KubeVersion.oldestKubelet(nodes);
+    Optional<KubeVersion> now = KubeVersion.oldestKubelet(nodes);
     int batch = batch(pool, nodes.size());
     Cause cause =
         new Cause(

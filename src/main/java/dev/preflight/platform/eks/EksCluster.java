@@ -58,12 +58,12 @@ public record EksCluster(
   }
 
   /** Asks for its Kubernetes state. */
-  public ClusterQuery query(ClusterQuery.Extra... extras) {
+  public ClusterQuery query() {
     return new ClusterQuery(
         key,
         name,
         current("endpoint").texts(),
         Optional.of(new ClusterQuery.Eks(name, scope)),
-        Set.of(extras));
+        Set.of());
   }
 }

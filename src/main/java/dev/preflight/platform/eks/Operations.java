@@ -106,10 +106,7 @@ public final class Operations {
                         .map(percent -> percentUp(nodes, percent)))
             .map(count -> Math.max(1, Math.min(MOST_IN_PARALLEL, count)))
             .orElse(1);
-    int zones =
-        before
-            .map(shape -> shape.zones().isEmpty() ? shape.subnets().size() : shape.zones().size())
-            .orElse(1);
+    int zones = before.map(NodeShape::zoneCount).orElse(1);
     boolean minimal = config.get("update_strategy").texts().contains("MINIMAL");
     Duration timeout =
         resource

@@ -9,7 +9,6 @@ import dev.preflight.plan.Action;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

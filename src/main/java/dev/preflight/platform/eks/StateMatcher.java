@@ -1,13 +1,12 @@
 package dev.preflight.platform.eks;
 
-import dev.preflight.model.IpRange;
 import dev.preflight.live.Fact;
 import dev.preflight.live.Facts;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Node;
+import dev.preflight.model.IpRange;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.plan.Value;
-import inet.ipaddr.IPAddressString;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -144,7 +143,8 @@ final class StateMatcher {
   }
 
   private boolean isInSubnets(Node node, List<String> subnets) {
-    List<String> ranges = subnets.stream().flatMap(subnet -> surroundings.rangeOf(subnet).stream()).toList();
+    List<String> ranges =
+        subnets.stream().flatMap(subnet -> surroundings.rangeOf(subnet).stream()).toList();
     return node.internalIps().stream().anyMatch(ip -> IpRange.covers(ranges, ip));
   }
 

@@ -1,6 +1,5 @@
 package dev.preflight.platform.eks.capacity;
 
-import java.util.regex.Pattern;
 import dev.preflight.live.aws.Ec2;
 import dev.preflight.live.kube.ClusterState;
 import dev.preflight.live.kube.Container;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * The VPC CNI's settings.
@@ -27,7 +27,7 @@ public record CniSettings(Map<String, String> env) {
 
   private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,6}");
 
-/** The spellings that Go's ParseBool accepts, in lower case. */
+  /** The spellings that Go's ParseBool accepts, in lower case. */
   private static final Set<String> TRUE = Set.of("1", "t", "true");
 
   private static final Set<String> FALSE = Set.of("0", "f", "false");
@@ -143,6 +143,8 @@ public record CniSettings(Map<String, String> env) {
   /** Like the CNI, this ignores a value that is not a whole number from zero up. */
   private int number(String name, int fallback) {
     String value = env.get(name);
- return value != null && WHOLE_NUMBER.matcher(value).matches() ? Integer.parseInt(value) : fallback;
+    return value != null && WHOLE_NUMBER.matcher(value).matches()
+        ? Integer.parseInt(value)
+        : fallback;
   }
 }

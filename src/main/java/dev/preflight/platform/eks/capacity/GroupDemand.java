@@ -45,7 +45,7 @@ final class GroupDemand {
         cost.gap().or(context.pods::gap).filter(gap -> !context.cni.planned().ipv6()).stream()
             .toList();
     SortedSet<String> everywhere = new TreeSet<>();
-Optional<NodeCost> oldCost = oldCost();
+    Optional<NodeCost> oldCost = oldCost();
     for (List<String> own : zones) {
       Optional<List<String>> forPods = podSubnets(own);
       Demand demand = inZone(own, cost, oldCost);

@@ -83,7 +83,7 @@ record Growth(
 
   private static Growth roll(NodeGroup group, NodeShape shape, Operation.Roll roll) {
     int surge = roll.pace().surge();
-    
+
     int nodes = group.nodeCount();
     return new Growth(
         group,

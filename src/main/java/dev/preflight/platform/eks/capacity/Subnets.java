@@ -8,6 +8,7 @@ import dev.preflight.model.IpRange;
 import dev.preflight.model.SubnetLoad;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
+import dev.preflight.plan.Value;
 import dev.preflight.rehearsal.addresses.PrefixBlocks;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +18,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The subnets that the plan or AWS shows, and how much room each has. */
@@ -25,7 +28,13 @@ final class Subnets {
   private static final String CNI_TAG = "kubernetes.io/role/cni";
   private static final String CLUSTER_TAG = "cni.networking.k8s.aws/cluster/";
 
+  private static final Pattern PREFIX_LENGTH = Pattern.compile(".*/(1[6-9]|2[0-8])");
+
+  /** What AWS and the plan say of a subnet together. */
+  private record Details(Optional<Ec2.Subnet> live, Value planned, Map<String, String> tags) {}
+
   private final AwsFacts aws;
+  private final Map<String, Details> details = new HashMap<>();
   private final Map<String, Resource> planned = new HashMap<>();
   private final Map<String, List<String>> taggedByVpc = new HashMap<>();
   private final Map<String, Integer> shownInUse = new HashMap<>();
@@ -139,7 +148,7 @@ final class Subnets {
                 Fact.of(
                     new SubnetLoad.Room(
                         size, Math.max(0, size - shownInUse.getOrDefault(id, 0)), false, blocks)))
-        .orElse(Fact.unavailable(whyUnmeasured(id)));
+        .orElseGet(() -> Fact.unavailable(whyUnmeasured(id)));
   }
 
   private Fact<Integer> freeBlocks(String id) {
@@ -171,25 +180,18 @@ final class Subnets {
 
   /** AWS allows /16 to /28. */
   private static Optional<Integer> usable(String cidr) {
-    String length = cidr.substring(cidr.indexOf('/') + 1);
-    return length.matches("1[6-9]|2[0-8]")
-        ? Optional.of((1 << (32 - Integer.parseInt(length))) - RESERVED_BY_AWS)
+    Matcher length = PREFIX_LENGTH.matcher(cidr);
+    return length.matches()
+        ? Optional.of((1 << (32 - Integer.parseInt(length.group(1)))) - RESERVED_BY_AWS)
         : Optional.empty();
   }
 
   private Optional<Integer> readByTerraform(String id) {
-    return Optional.ofNullable(planned.get(id))
-        .flatMap(subnet -> subnet.after().get("available_ip_address_count").integer());
+    return details(id).planned().get("available_ip_address_count").integer();
   }
 
   private Map<String, String> tags(String id) {
-    Map<String, String> tags = new HashMap<>();
-    live(id).ifPresent(subnet -> tags.putAll(subnet.tags()));
-    Resource subnet = planned.get(id);
-    if (subnet != null) {
-      tags.putAll(subnet.after().get("tags").textMap());
-    }
-    return tags;
+    return details(id).tags();
   }
 
   private Optional<String> vpc(String id) {
@@ -197,10 +199,23 @@ final class Subnets {
   }
 
   private Optional<Ec2.Subnet> live(String id) {
-    return aws.get(AwsTopic.SUBNET, id).known();
+    return details(id).live();
   }
 
   private Optional<String> attribute(String id, String name) {
-    return Optional.ofNullable(planned.get(id)).flatMap(subnet -> subnet.after().get(name).text());
+    return details(id).planned().get(name).text();
+  }
+
+  private Details details(String id) {
+    return details.computeIfAbsent(id, this::lookUp);
+  }
+
+  private Details lookUp(String id) {
+    Optional<Ec2.Subnet> live = aws.get(AwsTopic.SUBNET, id).known();
+    Value values = planned.containsKey(id) ? planned.get(id).after() : Value.ABSENT;
+    Map<String, String> tags = new HashMap<>();
+    live.ifPresent(subnet -> tags.putAll(subnet.tags()));
+    tags.putAll(values.get("tags").textMap());
+    return new Details(live, values, tags);
   }
 }
