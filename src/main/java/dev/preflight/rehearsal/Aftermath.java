@@ -1,8 +1,7 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.model.Draining;
 import dev.preflight.rehearsal.eviction.Budgets;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.scheduling.Obstacle;
 import dev.preflight.rehearsal.scheduling.Scheduler;
 import dev.preflight.rehearsal.scheduling.Unplaceable;
@@ -37,14 +36,12 @@ final class Aftermath {
   /** Learns, before the run, which live nodes a group will drain. */
   void expect(Cast.Member member, List<Stage> stages) {
     for (Stage stage : stages) {
-      stage
-          .departure()
-          .filter(departure -> departure.draining().budgets() != Draining.Budgets.NOT_DRAINED)
-          .ifPresent(
-              departure ->
-                  departure.nodes().stream()
-                      .flatMap(name -> world.host(name).stream())
-                      .forEach(host -> leaving.put(host, new Journal.Blame(member, departure))));
+      if (stage.departure().isPresent() && !stage.isAbrupt()) {
+        Journal.Blame blame = new Journal.Blame(member, stage.departure().get());
+        for (String name : blame.departure().nodes()) {
+          world.host(name).ifPresent(host -> leaving.put(host, blame));
+        }
+      }
     }
   }
 
@@ -93,33 +90,31 @@ final class Aftermath {
       String why =
           homeless
               .map(harm -> "no node takes its pods: " + harm.why().detail())
-              .or(
-                  () ->
-                      waiting.stream()
-                          .flatMap(pod -> loops.awaited(pod).stream())
-                          .findFirst()
-                          .map(
-                              pod ->
-                                  "its StatefulSet creates no further pod until "
-                                      + pod.name()
-                                      + " is ready"))
-              .orElse("none of its pods becomes ready again");
+              .orElseGet(() -> whyNoneStarts(waiting));
       journal.note(blame, workload, new Harm.StaysDown(why, homeless.isPresent()));
     }
+  }
+
+  private String whyNoneStarts(List<Replica> waiting) {
+    return waiting.stream()
+        .flatMap(pod -> loops.awaited(pod).stream())
+        .findFirst()
+        .map(pod -> "its StatefulSet creates no further pod until " + pod.name() + " is ready")
+        .orElse("none of its pods becomes ready again");
   }
 
   private Harm.Homeless homeless(Replica pod, int pods, Journal.Blame blame) {
     Unplaceable why = scheduler.explain(pod);
     boolean bySelector = why.is(Obstacle.Kind.NODE_SELECTOR);
-    NodeRules rules = scheduler.rulesOf(pod);
+    NodeConstraints constraints = scheduler.constraintsOf(pod);
     NewNodes newNodes = blame.member().newNodes();
-    List<String> handLabels = bySelector ? newNodes.handLabels(rules) : List.of();
+    List<String> handLabels = bySelector ? newNodes.handLabels(constraints) : List.of();
     return new Harm.Homeless(
         pods,
         why,
         handLabels,
         journal.wasPreempted(pod.workload()),
-        bySelector && (cast.hasUnseenLabels() || newNodes.mayStillSet(rules)));
+        bySelector && (cast.hasUnseenLabels() || newNodes.mayStillSet(constraints)));
   }
 
   boolean restsOnUnknownSizes() {

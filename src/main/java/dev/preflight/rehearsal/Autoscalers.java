@@ -3,7 +3,7 @@ package dev.preflight.rehearsal;
 import dev.preflight.live.kube.Container;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.scheduling.Scheduler;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
@@ -32,7 +32,7 @@ final class Autoscalers {
   }
 
   /** A request that failed is made again only when other supplies are at work. */
-  private record Need(Workload workload, NodeRules rules, List<Supply> working) {}
+  private record Need(Workload workload, NodeConstraints constraints, List<Supply> working) {}
 
   private final Scheduler scheduler;
   private final Daemons daemons;
@@ -45,7 +45,7 @@ final class Autoscalers {
     this.scheduler = scheduler;
     this.daemons = daemons;
     clusterAutoscalers = running("cluster-autoscaler", world);
-    List<PoolSupply> pools = PoolSupply.allIn(world.listing(), labels);
+    List<PoolSupply> pools = PoolSupply.allIn(world.baseline(), labels);
     Set<Workload> karpenters = pools.isEmpty() ? Set.of() : running("karpenter", world);
     for (PoolSupply pool : pools) {
       sources.add(new Source(pool, true, pool.isOfAutoMode() ? Set.of() : karpenters));
@@ -92,13 +92,15 @@ final class Autoscalers {
     List<Source> working = sources.stream().filter(Source::works).toList();
     Need need =
         new Need(
-            pod.workload(), scheduler.rulesOf(pod), working.stream().map(Source::supply).toList());
+            pod.workload(),
+            scheduler.constraintsOf(pod),
+            working.stream().map(Source::supply).toList());
     if (!unmet.add(need)) {
       return false;
     }
     String name = "autoscaled/new-" + (added.size() + 1);
     for (Source source : working) {
-      for (Host host : source.supply().offers(pod, need.rules(), name)) {
+      for (Host host : source.supply().offers(pod, need.constraints(), name)) {
         if (scheduler.wouldFit(pod, daemons.afterOverhead(host))) {
           source.supply().taken(host);
           added.put(host, source);

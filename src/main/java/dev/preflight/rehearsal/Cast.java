@@ -6,7 +6,7 @@ import dev.preflight.live.kube.Pod;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
-import dev.preflight.rehearsal.world.Listing;
+import dev.preflight.rehearsal.world.Baseline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ final class Cast {
 
   private final NodeLabels labels;
   private final List<Member> members = new ArrayList<>();
-  private final Listing listing;
+  private final Baseline baseline;
 
   Cast(Cluster cluster, ClusterState state) {
     List<Node> nodes = state.nodes().known().orElse(List.of());
@@ -78,7 +78,7 @@ final class Cast {
             .forEach(node -> relabelled.put(node.name(), member.newNodes().relabelled(node)));
       }
     }
-    listing = new Listing(state, node -> relabelled.getOrDefault(node.name(), node));
+    baseline = new Baseline(state, node -> relabelled.getOrDefault(node.name(), node));
   }
 
   NodeLabels labels() {
@@ -89,8 +89,8 @@ final class Cast {
     return members;
   }
 
-  Listing listing() {
-    return listing;
+  Baseline baseline() {
+    return baseline;
   }
 
   /** The pods on nodes that may be drained. */
@@ -98,7 +98,7 @@ final class Cast {
     return members.stream()
         .filter(member -> member.group().operation() instanceof Operation.Disruptive)
         .flatMap(member -> member.group().liveNodes().stream())
-        .flatMap(node -> listing.index().podsToMoveFrom(node.name()).stream());
+        .flatMap(node -> baseline.index().podsToMoveFrom(node.name()).stream());
   }
 
   /** Whether a group without live nodes to go by may register with more than the plan shows. */

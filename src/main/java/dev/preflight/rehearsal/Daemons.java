@@ -6,7 +6,7 @@ import dev.preflight.live.kube.Pod;
 import dev.preflight.live.kube.PodSpec;
 import dev.preflight.live.kube.Resources;
 import dev.preflight.live.kube.WorkloadId;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.scheduling.Room;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
@@ -19,7 +19,7 @@ import java.util.Optional;
 
 /** Gives a new node its DaemonSet pods, which land before any other. */
 final class Daemons {
-  private record Daemon(Controller controller, PodSpec spec, NodeRules rules) {}
+  private record Daemon(Controller controller, PodSpec spec, NodeConstraints constraints) {}
 
   private final World world;
   private final List<Daemon> daemons;
@@ -34,7 +34,7 @@ final class Daemons {
       }
     }
     daemons =
-        world.listing().state().controllers().daemonSets().known().orElse(List.of()).stream()
+        world.baseline().state().controllers().daemonSets().known().orElse(List.of()).stream()
             .sorted(Comparator.comparing(Controller::id))
             .map(set -> daemon(set, running.getOrDefault(set.id(), set.template().spec())))
             .toList();
@@ -42,13 +42,13 @@ final class Daemons {
 
   private static Daemon daemon(Controller set, PodSpec running) {
     PodSpec spec = Owners.admitted(set.template().spec(), running);
-    return new Daemon(set, spec, NodeRules.of(spec, List.of()));
+    return new Daemon(set, spec, NodeConstraints.of(spec, List.of()));
   }
 
   void join(Host host) {
     world.add(host);
     for (Daemon daemon : daemons) {
-      if (daemon.rules().admit(host) && Room.fits(daemon.spec(), host)) {
+      if (daemon.constraints().admit(host) && Room.fits(daemon.spec(), host)) {
         Replica pod = world.create(podOf(daemon, host), daemon.controller().id());
         world.bind(pod, host);
         world.start(pod, Pod.Phase.RUNNING, true);
@@ -60,7 +60,7 @@ final class Daemons {
   Host afterOverhead(Host host) {
     Resources left = host.allocatable();
     for (Daemon daemon : daemons) {
-      if (daemon.rules().admit(host)) {
+      if (daemon.constraints().admit(host)) {
         Resources asked = daemon.spec().requests();
         left = left.minus(new Resources(asked.cpuMillis(), asked.memoryBytes(), 1, Map.of()));
       }

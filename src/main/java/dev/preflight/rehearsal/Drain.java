@@ -152,7 +152,7 @@ final class Drain {
     NewNodes newNodes = target.blame().member().newNodes();
     List<String> handLabels =
         why.filter(it -> it.is(Obstacle.Kind.NODE_SELECTOR)).isPresent()
-            ? newNodes.handLabels(scheduler.rulesOf(pod))
+            ? newNodes.handLabels(scheduler.constraintsOf(pod))
             : List.of();
     return new Harm.Culprit(
         pod.name(),

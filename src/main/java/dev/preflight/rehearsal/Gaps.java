@@ -49,12 +49,12 @@ final class Gaps {
         ? Optional.empty()
         : Optional.of(
             "no node in %s could be matched to %s; supply a listing that has its nodes"
-                .formatted(cast.listing().state().origin(), Phrases.list(names)));
+                .formatted(cast.baseline().state().origin(), Phrases.list(names)));
   }
 
   /** What may keep a pod off a node that the rehearsal put it on. */
   static List<String> inPlacement(Cast cast, boolean unknownSizes) {
-    ClusterState state = cast.listing().state();
+    ClusterState state = cast.baseline().state();
     List<String> doubts = new ArrayList<>();
     if (unknownSizes) {
       doubts.add(

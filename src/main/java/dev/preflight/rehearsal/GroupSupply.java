@@ -4,7 +4,7 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
 import java.util.List;
@@ -32,7 +32,7 @@ final class GroupSupply implements Supply {
   }
 
   @Override
-  public List<Host> offers(Replica pod, NodeRules rules, String name) {
+  public List<Host> offers(Replica pod, NodeConstraints constraints, String name) {
     boolean keepsCount =
         group.operation() instanceof Operation.Untouched
             || group.operation() instanceof Operation.Roll;

@@ -5,7 +5,7 @@ import dev.preflight.live.kube.Requirement;
 import dev.preflight.live.kube.Taint;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.world.Host;
 import java.util.HashMap;
 import java.util.List;
@@ -86,8 +86,8 @@ final class NewNodes {
   }
 
   /** The labels that a pod selects and live nodes have, for no reason that the plan shows. */
-  List<String> handLabels(NodeRules rules) {
-    return rules
+  List<String> handLabels(NodeConstraints constraints) {
+    return constraints
         .conditions()
         .map(Requirement::key)
         .distinct()
@@ -96,10 +96,10 @@ final class NewNodes {
   }
 
   /** Whether a pod selects a label that seems to be dropped, though the plan may not show all. */
-  boolean mayStillSet(NodeRules rules) {
+  boolean mayStillSet(NodeConstraints constraints) {
     return group.after().isPresent()
         && !after.complete()
-        && rules
+        && constraints
             .conditions()
             .map(Requirement::key)
             .anyMatch(key -> before.labels().containsKey(key) && !isPlanned(key, after));

@@ -155,7 +155,7 @@ final class Owners {
   }
 
   private Optional<Controller> controllerOf(Replica pod) {
-    return world.listing().index().controllerOf(pod.pod());
+    return world.baseline().index().controllerOf(pod.pod());
   }
 
   private static int ordinal(String podName) {

@@ -7,9 +7,9 @@ import dev.preflight.live.kube.Requirement;
 import dev.preflight.live.kube.Resources;
 import dev.preflight.live.kube.Taint;
 import dev.preflight.model.Phrases;
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
+import dev.preflight.rehearsal.world.Baseline;
 import dev.preflight.rehearsal.world.Host;
-import dev.preflight.rehearsal.world.Listing;
 import dev.preflight.rehearsal.world.Replica;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,12 +47,12 @@ final class PoolSupply implements Supply {
   }
 
   /** A listing without NodePools still shows some: each is taken to offer what its nodes have. */
-  static List<PoolSupply> allIn(Listing listing, NodeLabels labels) {
+  static List<PoolSupply> allIn(Baseline baseline, NodeLabels labels) {
     Map<String, NodePool> pools = new TreeMap<>();
-    Fact<List<NodePool>> listed = listing.state().customResources().nodePools();
+    Fact<List<NodePool>> listed = baseline.state().customResources().nodePools();
     listed.known().orElse(List.of()).forEach(pool -> pools.put(pool.name(), pool));
     if (pools.isEmpty()) {
-      for (Node node : listing.nodes()) {
+      for (Node node : baseline.nodes()) {
         node.label(NodeLabels.NODE_POOL)
             .ifPresent(name -> pools.computeIfAbsent(name, key -> shownBy(node, key)));
       }
@@ -90,9 +90,9 @@ final class PoolSupply implements Supply {
   }
 
   @Override
-  public List<Host> offers(Replica pod, NodeRules rules, String name) {
+  public List<Host> offers(Replica pod, NodeConstraints constraints, String name) {
     Map<String, String> own = new HashMap<>();
-    List<Requirement> wanted = rules.conditions().toList();
+    List<Requirement> wanted = constraints.conditions().toList();
     Stream.concat(
             pool.requirements().stream(), wanted.stream().filter(one -> isWellKnown(one.key())))
         .map(Requirement::key)

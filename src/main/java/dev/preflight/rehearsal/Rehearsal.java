@@ -103,12 +103,12 @@ public record Rehearsal(
         Gaps.inGroups(cluster, cast),
         doubts,
         results.size(),
-        Optional.of(cast.listing().index()));
+        Optional.of(cast.baseline().index()));
   }
 
   private static int runsWanted(Cast cast, Run.Result first) {
     long work =
-        cast.listing().state().pods().known().orElse(List.of()).size()
+        cast.baseline().state().pods().known().orElse(List.of()).size()
             + WORK_PER_MOVE * cast.podsAtStake().count();
     long affordable = Math.min(MOST_RUNS, WORK_ALLOWED / Math.max(1, work));
     boolean orderMayMatter =

@@ -1,6 +1,5 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.model.Draining;
 import dev.preflight.rehearsal.eviction.Budgets;
 import dev.preflight.rehearsal.scheduling.Scheduler;
 import dev.preflight.rehearsal.world.Host;
@@ -43,7 +42,7 @@ final class Run {
     this.cast = cast;
     this.variant = variant;
     chance = variant.chance();
-    world = new World(cast.listing());
+    world = new World(cast.baseline());
     budgets = new Budgets(world);
     scheduler = new Scheduler(world, budgets, chance);
     daemons = new Daemons(world);
@@ -92,7 +91,7 @@ final class Run {
     playing.forEach(part -> departures.add(depart(part, part.stages().get(round), drain)));
     drain.perform(chance);
     // An undrained node is gone before any replacement can start.
-    if (playing.stream().noneMatch(part -> isAbrupt(part.stages().get(round)))) {
+    if (playing.stream().noneMatch(part -> part.stages().get(round).isAbrupt())) {
       loops.settle();
     }
     departures.forEach(Runnable::run);
@@ -128,13 +127,6 @@ final class Run {
       }
       part.timeline().add(stage, moved, drain.stuck(blame));
     };
-  }
-
-  private static boolean isAbrupt(Stage stage) {
-    return stage
-        .departure()
-        .filter(leaving -> leaving.draining().budgets() == Draining.Budgets.NOT_DRAINED)
-        .isPresent();
   }
 
   private List<Host> hosts(List<String> names) {

@@ -38,6 +38,12 @@ record Stage(List<Arrival> arrivals, List<String> cordoned, Optional<Departure> 
     return new Stage(arrivals, nodes, Optional.of(new Departure(nodes, draining, extent)));
   }
 
+  /** Its nodes go with no drain. */
+  boolean isAbrupt() {
+    return departure.isPresent()
+        && departure.get().draining().budgets() == Draining.Budgets.NOT_DRAINED;
+  }
+
   Stage cordoning(List<String> nodes) {
     return new Stage(arrivals, nodes, departure);
   }

@@ -1,6 +1,6 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.rehearsal.scheduling.NodeRules;
+import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.world.Host;
 import dev.preflight.rehearsal.world.Replica;
 import java.util.List;
@@ -12,7 +12,7 @@ interface Supply {
   String description();
 
   /** The nodes that it could add for this pod now, under the given name. */
-  List<Host> offers(Replica pod, NodeRules rules, String name);
+  List<Host> offers(Replica pod, NodeConstraints constraints, String name);
 
   void taken(Host host);
 }

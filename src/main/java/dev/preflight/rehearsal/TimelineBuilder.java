@@ -1,6 +1,5 @@
 package dev.preflight.rehearsal;
 
-import dev.preflight.model.Draining;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import java.time.Duration;
@@ -42,7 +41,7 @@ final class TimelineBuilder {
       return;
     }
     Stage.Departure departure = stage.departure().get();
-    boolean drained = departure.draining().budgets() != Draining.Budgets.NOT_DRAINED;
+    boolean drained = !stage.isAbrupt();
     if (drained) {
       step(Timeline.Kind.CORDON, stage.cordoned(), 0, List.of());
       step(Timeline.Kind.DRAIN, departure.nodes(), podsMoved, stuck);

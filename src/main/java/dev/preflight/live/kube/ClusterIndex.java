@@ -12,14 +12,10 @@ public final class ClusterIndex {
   /** Owner references can form a cycle. */
   private static final int LONGEST_OWNER_CHAIN = 8;
 
-  private final Map<String, Node> nodes = new HashMap<>();
   private final Map<String, List<Pod>> podsByNode = new HashMap<>();
   private final Map<WorkloadId, Controller> controllers = new HashMap<>();
 
   public ClusterIndex(ClusterState state) {
-    for (Node node : state.nodes().known().orElse(List.of())) {
-      nodes.put(node.name(), node);
-    }
     for (Pod pod : state.pods().known().orElse(List.of())) {
       pod.nodeName()
           .ifPresent(node -> podsByNode.computeIfAbsent(node, name -> new ArrayList<>()).add(pod));
@@ -27,10 +23,6 @@ public final class ClusterIndex {
     for (Controller controller : state.controllers().known()) {
       controllers.put(controller.id(), controller);
     }
-  }
-
-  public Optional<Node> node(String name) {
-    return Optional.ofNullable(nodes.get(name));
   }
 
   /** The pods bound to a node, finished ones included. */
@@ -55,10 +47,6 @@ public final class ClusterIndex {
     return owned.owner().flatMap(owner -> controller(owned.namespace(), owner));
   }
 
-  public Optional<Controller> controller(WorkloadId id) {
-    return Optional.ofNullable(controllers.get(id));
-  }
-
   /** The top-level owner, which may be a custom resource; a bare or mirror pod is its own. */
   public WorkloadId workloadOf(Pod pod) {
     if (pod.owner().isEmpty() || pod.mirror()) {
@@ -80,7 +68,7 @@ public final class ClusterIndex {
   private Optional<Controller> controller(String namespace, Owner owner) {
     return owner
         .builtInKind()
-        .flatMap(kind -> controller(new WorkloadId(namespace, kind.spelling(), owner.name())));
+        .map(kind -> controllers.get(new WorkloadId(namespace, kind.spelling(), owner.name())));
   }
 
   /**

@@ -22,7 +22,7 @@ public final class Budgets {
 
   public Budgets(World world) {
     this.world = world;
-    this.scales = new Scales(world.listing().index());
+    this.scales = new Scales(world.baseline().index());
     world.watch(this::count);
   }
 
@@ -91,7 +91,7 @@ public final class Budgets {
 
   private SelectorIndex<Ledger> sum(String namespace) {
     SelectorIndex<Ledger> ledgers = new SelectorIndex<>();
-    for (Budget budget : world.listing().budgetsIn(namespace)) {
+    for (Budget budget : world.baseline().budgetsIn(namespace)) {
       budget
           .selector()
           .ifPresent(

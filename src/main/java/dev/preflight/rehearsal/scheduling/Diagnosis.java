@@ -28,12 +28,12 @@ final class Diagnosis {
           .thenComparing(Obstacle::subject);
 
   private final Replica pod;
-  private final NodeRules rules;
+  private final NodeConstraints constraints;
   private final Filters filters;
 
-  Diagnosis(Replica pod, NodeRules rules, Filters filters) {
+  Diagnosis(Replica pod, NodeConstraints constraints, Filters filters) {
     this.pod = pod;
-    this.rules = rules;
+    this.constraints = constraints;
     this.filters = filters;
   }
 
@@ -71,7 +71,7 @@ final class Diagnosis {
     }
     return refusing.entrySet().stream()
         .filter(entry -> entry.getKey().kind() == Obstacle.Kind.TAINT)
-        .filter(entry -> entry.getValue().stream().anyMatch(rules::select))
+        .filter(entry -> entry.getValue().stream().anyMatch(constraints::select))
         .map(Map.Entry::getKey)
         .max(PROGRESS)
         .orElse(furthest);
@@ -96,12 +96,12 @@ final class Diagnosis {
     return switch (obstacle.kind()) {
       case CORDON -> "every node is cordoned";
       case TAINT -> "it does not tolerate " + obstacle.subject();
-      case NODE_SELECTOR -> "it needs a node with " + joined(rules.selectorConditions());
+      case NODE_SELECTOR -> "it needs a node with " + joined(constraints.selectorConditions());
       case VOLUME ->
           "its volume needs a node with "
               + joined(
-                  rules.volumeAffinities().stream()
-                      .flatMap(NodeRules::conditionsOf)
+                  constraints.volumeAffinities().stream()
+                      .flatMap(NodeConstraints::conditionsOf)
                       .filter(condition -> !condition.values().isEmpty()));
       case HOST_PORT ->
           "it needs host port "

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The scheduler's filters for one pod at one moment. */
 final class Filters {
   private final Replica pod;
-  private final NodeRules rules;
+  private final NodeConstraints constraints;
   private final Set<Replica> takenOff;
   private final List<Spreading.Limit> limits;
   private final Affinities affinities;
@@ -17,26 +17,26 @@ final class Filters {
   /** With {@code takenOff}, pods of the one node under study, taken to have been preempted. */
   Filters(
       Replica pod,
-      NodeRules rules,
+      NodeConstraints constraints,
       Set<Replica> takenOff,
       List<Spreading.Limit> limits,
       Affinities affinities) {
     this.pod = pod;
-    this.rules = rules;
+    this.constraints = constraints;
     this.takenOff = takenOff;
     this.limits = limits;
     this.affinities = affinities;
   }
 
   @Nullable Obstacle obstacle(Host host) {
-    if (rules.keptOffByCordon(host)) {
+    if (constraints.keptOffByCordon(host)) {
       return new Obstacle(Obstacle.Kind.CORDON);
     }
-    Obstacle ofNode = rules.obstacle(host);
+    Obstacle ofNode = constraints.obstacle(host);
     return ofNode != null ? ofNode : obstacleAmongPods(host);
   }
 
-  /** For a node that is known to pass the pod's node rules. */
+  /** For a node that is known to pass the pod's node constraints. */
   @Nullable Obstacle obstacleAmongPods(Host host) {
     Obstacle ofRoom = Room.obstacle(pod.spec(), host, takenOff);
     if (ofRoom != null) {

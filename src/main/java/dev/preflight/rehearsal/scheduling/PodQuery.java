@@ -89,6 +89,6 @@ record PodQuery(
   boolean looksIn(String namespace, World world) {
     return namespaces.contains(namespace)
         || (namespaceSelector.isPresent()
-            && namespaceSelector.get().matches(world.listing().labelsOfNamespace(namespace)));
+            && namespaceSelector.get().matches(world.baseline().labelsOfNamespace(namespace)));
   }
 }

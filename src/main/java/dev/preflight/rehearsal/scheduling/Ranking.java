@@ -36,7 +36,7 @@ final class Ranking {
     this.chance = chance;
   }
 
-  Host best(Replica pod, NodeRules rules, List<Host> fitting) {
+  Host best(Replica pod, NodeConstraints constraints, List<Host> fitting) {
     double[] crowding = crowding(pod, fitting);
     double[] pull = pull(pod, fitting);
     double worst = Arrays.stream(crowding).max().orElse(SPREAD_BASE);
@@ -48,7 +48,7 @@ final class Ranking {
           freeShare(pod, host)
               + PULL_WEIGHT * pull[i]
               - SPREAD_WEIGHT * crowding[i] / worst
-              - (isDiscouraged(host, rules) ? SOFT_TAINT_WEIGHT : 0);
+              - (isDiscouraged(host, constraints) ? SOFT_TAINT_WEIGHT : 0);
       double score = FULL_MARKS * marks + LEFT_TO_CHANCE * chance.nextDouble();
       if (score > bestScore) {
         best = host;
@@ -111,9 +111,9 @@ final class Ranking {
     return host.sizing() == Host.Sizing.UNKNOWN ? 1 : 1 - (cpu + memory) / 2;
   }
 
-  private static boolean isDiscouraged(Host host, NodeRules rules) {
+  private static boolean isDiscouraged(Host host, NodeConstraints constraints) {
     for (Taint taint : host.taints()) {
-      if (!taint.repels() && !rules.tolerate(taint)) {
+      if (!taint.repels() && !constraints.tolerate(taint)) {
         return true;
       }
     }

@@ -21,20 +21,20 @@ public final class Scheduler {
   /** Like the real one, it stops looking once it has enough nodes to choose from. */
   static final int NODES_COMPARED = 24;
 
-  /** The hosts that pass one set of node rules, and where the last search of them ended. */
+  /** The hosts that pass one set of node constraints, and where the last search of them ended. */
   private static final class Eligible {
-    private final NodeRules rules;
+    private final NodeConstraints constraints;
     private final List<Host> hosts = new ArrayList<>();
     private int hostsRead;
     private int next;
 
-    Eligible(NodeRules rules) {
-      this.rules = rules;
+    Eligible(NodeConstraints constraints) {
+      this.constraints = constraints;
     }
 
     List<Host> among(List<Host> all) {
       for (; hostsRead < all.size(); hostsRead++) {
-        if (rules.admit(all.get(hostsRead))) {
+        if (constraints.admit(all.get(hostsRead))) {
           hosts.add(all.get(hostsRead));
         }
       }
@@ -62,7 +62,7 @@ public final class Scheduler {
   private final Spreading spreading;
   private final Ranking ranking;
   private final Preemption preemption;
-  private final Map<NodeRules, Eligible> eligible = new HashMap<>();
+  private final Map<NodeConstraints, Eligible> eligible = new HashMap<>();
   private final Map<Likeness, Demand> demands = new HashMap<>();
   private final IdentityHashMap<Replica, Demand> demandOfPod = new IdentityHashMap<>();
 
@@ -83,7 +83,7 @@ public final class Scheduler {
     List<Host> candidates =
         last == null || last.acrossNodes()
             ? demand.eligible.among(world.hosts())
-            : openedSince(last, demand.eligible.rules);
+            : openedSince(last, demand.eligible.constraints);
     return candidates.isEmpty() ? fail(demand, false) : search(pod, demand, candidates);
   }
 
@@ -94,11 +94,11 @@ public final class Scheduler {
 
   /** Why a pod fits nowhere. */
   public Unplaceable explain(Replica pod) {
-    return new Diagnosis(pod, rulesOf(pod), filters(pod, Set.of())).over(world.hosts());
+    return new Diagnosis(pod, constraintsOf(pod), filters(pod, Set.of())).over(world.hosts());
   }
 
-  public NodeRules rulesOf(Replica pod) {
-    return demandOf(pod).eligible.rules;
+  public NodeConstraints constraintsOf(Replica pod) {
+    return demandOf(pod).eligible.constraints;
   }
 
   private Optional<Berth> search(Replica pod, Demand demand, List<Host> candidates) {
@@ -110,7 +110,7 @@ public final class Scheduler {
     for (int tried = 0; tried < candidates.size() && fitting.size() < NODES_COMPARED; tried++) {
       pool.next = (pool.next + 1) % candidates.size();
       Host host = candidates.get(pool.next);
-      if (!host.gone() && !pool.rules.keptOffByCordon(host)) {
+      if (!host.gone() && !pool.constraints.keptOffByCordon(host)) {
         Obstacle obstacle = filters.obstacleAmongPods(host);
         (obstacle == null ? fitting : refusing).add(host);
         acrossNodes |= obstacle != null && obstacle.kind().reachesAcrossNodes();
@@ -118,8 +118,8 @@ public final class Scheduler {
     }
     Optional<Berth> berth = Optional.empty();
     if (!fitting.isEmpty()) {
-      berth = Optional.of(new Berth(ranking.best(pod, pool.rules, fitting), List.of()));
-    } else if (pod.priority() > world.lowestPriority() && world.listing().mayPreempt(pod.spec())) {
+      berth = Optional.of(new Berth(ranking.best(pod, pool.constraints, fitting), List.of()));
+    } else if (pod.priority() > world.lowestPriority() && world.baseline().mayPreempt(pod.spec())) {
       berth = preemption.find(pod, refusing, takenOff -> filters(pod, takenOff));
       acrossNodes |= heedsOtherPods(pod);
     }
@@ -143,23 +143,23 @@ public final class Scheduler {
     return Optional.empty();
   }
 
-  private List<Host> openedSince(Failure failure, NodeRules rules) {
+  private List<Host> openedSince(Failure failure, NodeConstraints constraints) {
     List<Host> openings = world.openings();
     return failure.openings() == openings.size()
         ? List.of()
         : openings.subList(failure.openings(), openings.size()).stream()
             .distinct()
-            .filter(rules::admit)
+            .filter(constraints::admit)
             .toList();
   }
 
   private Filters filters(Replica pod, Set<Replica> takenOff) {
-    NodeRules rules = rulesOf(pod);
+    NodeConstraints constraints = constraintsOf(pod);
     return new Filters(
         pod,
-        rules,
+        constraints,
         takenOff,
-        spreading.limits(pod, rules, takenOff),
+        spreading.limits(pod, constraints, takenOff),
         new Affinities(pod, world, repulsions, takenOff));
   }
 
@@ -172,7 +172,8 @@ public final class Scheduler {
   }
 
   private Demand newDemand(Replica pod) {
-    NodeRules rules = NodeRules.of(pod.spec(), world.listing().volumesOf(pod.pod()));
-    return new Demand(eligible.computeIfAbsent(rules, Eligible::new));
+    NodeConstraints constraints =
+        NodeConstraints.of(pod.spec(), world.baseline().volumesOf(pod.pod()));
+    return new Demand(eligible.computeIfAbsent(constraints, Eligible::new));
   }
 }

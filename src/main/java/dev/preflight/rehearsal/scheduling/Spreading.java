@@ -27,12 +27,17 @@ final class Spreading {
 
   /** The nodes that count for a constraint. */
   private record Scope(
-      String key, List<String> allKeys, NodeRules rules, boolean byAffinity, boolean byTaints) {
+      String key,
+      List<String> allKeys,
+      NodeConstraints constraints,
+      boolean byAffinity,
+      boolean byTaints) {
     boolean includes(Host host) {
       return !host.gone()
           && host.labels().keySet().containsAll(allKeys)
-          && (!byAffinity || rules.select(host))
-          && (!byTaints || (rules.untolerated(host) == null && !rules.keptOffByCordon(host)));
+          && (!byAffinity || constraints.select(host))
+          && (!byTaints
+              || (constraints.untolerated(host) == null && !constraints.keptOffByCordon(host)));
     }
   }
 
@@ -44,7 +49,7 @@ final class Spreading {
     this.world = world;
   }
 
-  List<Limit> limits(Replica pod, NodeRules rules, Set<Replica> takenOff) {
+  List<Limit> limits(Replica pod, NodeConstraints constraints, Set<Replica> takenOff) {
     List<Placement.Spread> required =
         pod.spec().placement().topologySpread().stream()
             .filter(Placement.Spread::required)
@@ -56,7 +61,7 @@ final class Spreading {
           new Scope(
               spread.topologyKey(),
               keys,
-              rules,
+              constraints,
               spread.honorsNodeAffinity(),
               spread.honorsNodeTaints());
       limits.add(limit(pod, spread, scope, takenOff));

@@ -23,7 +23,7 @@ public final class World {
     void count(Replica pod, int sign);
   }
 
-  private final Listing listing;
+  private final Baseline baseline;
   private final List<Host> hosts = new ArrayList<>();
   private final Map<String, Host> hostsByName = new HashMap<>();
   private final List<Replica> pods = new ArrayList<>();
@@ -35,17 +35,17 @@ public final class World {
   private int hostChanges;
   private int podChanges;
 
-  public World(Listing listing) {
-    this.listing = listing;
-    listing.nodes().forEach(node -> add(Host.of(node)));
-    for (Listing.Owned owned : listing.pods()) {
+  public World(Baseline baseline) {
+    this.baseline = baseline;
+    baseline.nodes().forEach(node -> add(Host.of(node)));
+    for (Baseline.Owned owned : baseline.pods()) {
       Replica pod = register(owned.pod(), owned.workload(), true);
       owned.pod().nodeName().map(hostsByName::get).ifPresent(host -> bind(pod, host));
     }
   }
 
-  public Listing listing() {
-    return listing;
+  public Baseline baseline() {
+    return baseline;
   }
 
   public List<Host> hosts() {
@@ -145,7 +145,7 @@ public final class World {
 
   private Replica register(Pod pod, WorkloadId owner, boolean original) {
     Workload workload = workloads.computeIfAbsent(owner, Workload::new);
-    Replica replica = new Replica(pod, workload, listing.priorityOf(pod.spec()), original);
+    Replica replica = new Replica(pod, workload, baseline.priorityOf(pod.spec()), original);
     pods.add(replica);
     workload.add(replica);
     namespaces.computeIfAbsent(pod.namespace(), unused -> new PodIndex()).add(replica);

@@ -95,6 +95,11 @@ abstract class DrainRule implements Rule {
         .stream();
   }
 
+  /** For harms that all have one cause. */
+  static <H extends Harm> Stream<List<Impact<H>>> byCertainty(List<Impact<H>> impacts) {
+    return byCause(impacts.stream(), harm -> harm.getClass());
+  }
+
   /** The one workload by name, or "3 workloads". */
   static String subject(List<? extends Impact<?>> impacts) {
     return impacts.size() == 1

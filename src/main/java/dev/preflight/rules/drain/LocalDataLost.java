@@ -18,8 +18,7 @@ final class LocalDataLost extends DrainRule {
 
   @Override
   Stream<Finding> findings(GroupDrain drain) {
-    return byCause(drain.impacts(Harm.LosesData.class).stream(), harm -> "")
-        .map(impacts -> lost(drain, impacts));
+    return byCertainty(drain.impacts(Harm.LosesData.class)).map(impacts -> lost(drain, impacts));
   }
 
   private Finding lost(GroupDrain drain, List<Impact<Harm.LosesData>> impacts) {

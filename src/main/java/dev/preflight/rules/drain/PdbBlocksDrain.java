@@ -31,33 +31,33 @@ final class PdbBlocksDrain extends DrainRule {
             .filter(impact -> concerns(impact.harm().draining().budgets()));
     return Stream.of(
             byCause(refused, PdbBlocksDrain::cause).map(impacts -> refused(drain, impacts)),
-            byCause(drain.impacts(Harm.Held.class).stream(), held -> "")
-                .map(impacts -> held(drain, impacts)),
-            byCause(drain.impacts(Harm.IgnoresCordon.class).stream(), harm -> "")
+            byCertainty(drain.impacts(Harm.Held.class)).map(impacts -> held(drain, impacts)),
+            byCertainty(drain.impacts(Harm.IgnoresCordon.class))
                 .map(impacts -> returning(drain, impacts)))
         .flatMap(Function.identity());
   }
 
   private static Object cause(Harm.Refused refused) {
     return List.of(
-        Refusals.kind(refused),
+        Refusals.summary(refused),
         Refusals.fix(refused),
-        Refusals.strandedReplacement(refused).map(Placements::cause));
+        Refusals.strandedReplacement(refused).map(Obstacles::cause));
   }
 
   private Finding refused(GroupDrain drain, List<Impact<Harm.Refused>> impacts) {
     Harm.Refused first = impacts.get(0).harm();
-    Refusals.Kind kind = Refusals.kind(first);
+
     Optional<Unplaceable> stranded = Refusals.strandedReplacement(first);
     boolean shown = impacts.get(0).certain() && stranded.filter(Unplaceable::narrow).isEmpty();
     String message =
         "%s %s at %s: %s."
-            .formatted(drain.doing(), does(impacts, "stall"), subject(impacts), kind.summary());
+            .formatted(
+                drain.doing(), does(impacts, "stall"), subject(impacts), Refusals.summary(first));
     return finding(
             drain, shown ? Severity.BLOCKER : Severity.WARNING, message, impacts, Refusals::line)
         .withEvidence(
             stranded
-                .map(why -> Placements.caveats(why, first.culprit().orElseThrow().handLabels()))
+                .map(why -> Obstacles.caveats(why, first.culprit().orElseThrow().handLabels()))
                 .orElse(List.of()))
         .withEvidence(first.draining().explanation())
         .withFix(Refusals.fix(first));

@@ -42,7 +42,7 @@ final class PdbBypassed extends DrainRule {
                 Refusals::line)
             .withEvidence(draining.explanation())
             .withFix(fix(draining));
-    if (overridden.isEmpty() && drain.rehearsal().runs() > 0) {
+    if (overridden.isEmpty() && drain.rehearsal().covers(drain.group())) {
       finding =
           finding.withEvidence("No budget would refuse an eviction in the cluster as it is now.");
     }

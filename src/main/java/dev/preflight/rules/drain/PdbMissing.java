@@ -25,7 +25,7 @@ final class PdbMissing extends DrainRule {
 
   @Override
   Stream<Finding> findings(GroupDrain drain) {
-    return byCause(drain.impacts(Harm.Unguarded.class).stream(), harm -> "")
+    return byCertainty(drain.impacts(Harm.Unguarded.class))
         .map(impacts -> unguarded(drain, impacts));
   }
 

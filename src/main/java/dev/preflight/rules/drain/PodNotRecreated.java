@@ -19,10 +19,8 @@ final class PodNotRecreated extends DrainRule {
   @Override
   Stream<Finding> findings(GroupDrain drain) {
     return Stream.concat(
-        byCause(drain.impacts(Harm.NotRecreated.class).stream(), harm -> "")
-            .map(impacts -> bare(drain, impacts)),
-        byCause(drain.impacts(Harm.JobFails.class).stream(), harm -> "")
-            .map(impacts -> jobs(drain, impacts)));
+        byCertainty(drain.impacts(Harm.NotRecreated.class)).map(impacts -> bare(drain, impacts)),
+        byCertainty(drain.impacts(Harm.JobFails.class)).map(impacts -> jobs(drain, impacts)));
   }
 
   private Finding bare(GroupDrain drain, List<Impact<Harm.NotRecreated>> impacts) {

@@ -35,7 +35,7 @@ final class PodUnschedulable extends DrainRule {
         drain.impacts(Harm.Homeless.class).stream()
             .filter(impact -> !stalled.contains(impact.workload()));
     return Stream.concat(
-        byCause(homeless, harm -> List.of(Placements.cause(harm.why()), harm.handLabels()))
+        byCause(homeless, harm -> List.of(Obstacles.cause(harm.why()), harm.handLabels()))
             .map(impacts -> homeless(drain, impacts)),
         autoscaled(drain).stream());
   }
@@ -69,7 +69,7 @@ final class PodUnschedulable extends DrainRule {
                 drain.doing(),
                 does(impacts, "leave"),
                 subject(impacts),
-                Placements.summary(harm.why()));
+                Obstacles.summary(harm.why()));
     return finding(
             drain,
             isShown(first) ? Severity.BLOCKER : Severity.WARNING,
@@ -77,7 +77,7 @@ final class PodUnschedulable extends DrainRule {
             impacts,
             PodUnschedulable::line)
         .withEvidence(caveats(first))
-        .withFix(Placements.fix(harm.why(), harm.handLabels()));
+        .withFix(Obstacles.fix(harm.why(), harm.handLabels()));
   }
 
   private static String line(Harm.Homeless harm) {
@@ -91,7 +91,7 @@ final class PodUnschedulable extends DrainRule {
 
   private static List<String> caveats(Impact<Harm.Homeless> impact) {
     Harm.Homeless harm = impact.harm();
-    List<String> caveats = new ArrayList<>(Placements.caveats(harm.why(), harm.handLabels()));
+    List<String> caveats = new ArrayList<>(Obstacles.caveats(harm.why(), harm.handLabels()));
 
     if (harm.unseenLabels()) {
       caveats.add(

@@ -11,56 +11,19 @@ import java.util.Optional;
 final class Refusals {
   private Refusals() {}
 
-  /** Refusals of one kind have the same summary and the same fix. */
-  enum Kind {
-    OVERLAP(
-        "more than one budget covers a pod, which the Eviction API always refuses",
-        "delete one of the budgets or narrow its selector, so that each pod has one"),
-    NO_AMOUNT(
-        "a budget sets neither minAvailable nor maxUnavailable",
-        "set maxUnavailable: 1 in the budget"),
-    OWNER_WITHOUT_SCALE(
-        "a budget covers a pod whose owner has no replica count, so it never allows a disruption",
-        "narrow the budget's selector to leave that pod out, delete the pod if it has finished, or use a whole-number minAvailable"),
-    NO_OWNER(
-        "a budget covers only bare pods, which have no replica count",
-        "use a whole-number minAvailable, or run the pods under a controller"),
-    POD_UNREADY(
-        "a budget holds on to pods that are not ready",
-        "repair the pods, or set unhealthyPodEvictionPolicy: AlwaysAllow in the budget"),
-    NO_SLACK(
-        "a budget allows no disruption even with every pod healthy",
-        "set maxUnavailable: 1 in the budget, or run more replicas than it needs"),
-    SPENT_ON_REPLACEMENT(
-        "an evicted pod's replacement fits no node, which uses up the budget",
-        "give the replacement somewhere to run; a looser budget would only lose more pods"),
-    SPENT(
-        "pods that are missing or not ready already use up a budget",
-        "repair or remove those pods before the apply, or raise the budget's maxUnavailable");
-
-    private final String summary;
-    private final String fix;
-
-    Kind(String summary, String fix) {
-      this.summary = summary;
-      this.fix = fix;
-    }
-
-    String summary() {
-      return summary;
-    }
-  }
-
-  static Kind kind(Harm.Refused refused) {
+  static String summary(Harm.Refused refused) {
     return switch (refused.refusal().cause()) {
-      case OVERLAP -> Kind.OVERLAP;
-      case NO_AMOUNT -> Kind.NO_AMOUNT;
-      case OWNER_WITHOUT_SCALE -> Kind.OWNER_WITHOUT_SCALE;
-      case NO_OWNER -> Kind.NO_OWNER;
-      case POD_UNREADY -> Kind.POD_UNREADY;
-      case NO_SLACK -> Kind.NO_SLACK;
+      case OVERLAP -> "more than one budget covers a pod, which the Eviction API always refuses";
+      case NO_AMOUNT -> "a budget sets neither minAvailable nor maxUnavailable";
+      case OWNER_WITHOUT_SCALE ->
+          "a budget covers a pod whose owner has no replica count, so it never allows a disruption";
+      case NO_OWNER -> "a budget covers only bare pods, which have no replica count";
+      case POD_UNREADY -> "a budget holds on to pods that are not ready";
+      case NO_SLACK -> "a budget allows no disruption even with every pod healthy";
       case SPENT ->
-          strandedReplacement(refused).isPresent() ? Kind.SPENT_ON_REPLACEMENT : Kind.SPENT;
+          strandedReplacement(refused).isPresent()
+              ? "an evicted pod's replacement fits no node, which uses up the budget"
+              : "pods that are missing or not ready already use up a budget";
     };
   }
 
@@ -72,12 +35,27 @@ final class Refusals {
   static String fix(Harm.Refused refused) {
     Optional<Unplaceable> stranded = strandedReplacement(refused);
     if (stranded.isEmpty()) {
-      return kind(refused).fix;
+      return fix(refused.refusal().cause());
     }
     Harm.Culprit culprit = refused.culprit().orElseThrow();
     return culprit.awaitsSuccessor()
         ? "give the roll a surge in an earlier apply, or add spare nodes: without one, no new node comes until an old one has gone"
-        : Placements.fix(stranded.get(), culprit.handLabels());
+        : Obstacles.fix(stranded.get(), culprit.handLabels());
+  }
+
+  private static String fix(Refusal.Cause cause) {
+    return switch (cause) {
+      case OVERLAP -> "delete one of the budgets or narrow its selector, so that each pod has one";
+      case NO_AMOUNT -> "set maxUnavailable: 1 in the budget";
+      case OWNER_WITHOUT_SCALE ->
+          "narrow the budget's selector to leave that pod out, delete the pod if it has finished, or use a whole-number minAvailable";
+      case NO_OWNER -> "use a whole-number minAvailable, or run the pods under a controller";
+      case POD_UNREADY ->
+          "repair the pods, or set unhealthyPodEvictionPolicy: AlwaysAllow in the budget";
+      case NO_SLACK -> "set maxUnavailable: 1 in the budget, or run more replicas than it needs";
+      case SPENT ->
+          "repair or remove those pods before the apply, or raise the budget's maxUnavailable";
+    };
   }
 
   static String line(Harm.Refused refused) {

@@ -6,8 +6,8 @@ import dev.preflight.rehearsal.Harm;
 import dev.preflight.rehearsal.Impact;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -80,13 +80,13 @@ final class WorkloadOutage extends DrainRule {
             .filter(impact -> !PodUnschedulable.isShown(impact))
             .map(Impact::workload)
             .collect(Collectors.toSet());
-    Map<Boolean, List<Impact<Harm.StaysDown>>> byShown =
-        drain.impacts(Harm.StaysDown.class).stream()
-            .collect(
-                Collectors.partitioningBy(
-                    impact -> impact.certain() && !inDoubt.contains(impact.workload())));
-    return Stream.of(true, false)
-        .flatMap(shown -> lasting(drain, byShown.getOrDefault(shown, List.of()), shown).stream());
+    List<Impact<Harm.StaysDown>> shown = new ArrayList<>();
+    List<Impact<Harm.StaysDown>> possible = new ArrayList<>();
+    for (Impact<Harm.StaysDown> impact : drain.impacts(Harm.StaysDown.class)) {
+      (impact.certain() && !inDoubt.contains(impact.workload()) ? shown : possible).add(impact);
+    }
+    return Stream.concat(
+        lasting(drain, shown, true).stream(), lasting(drain, possible, false).stream());
   }
 
   private Optional<Finding> lasting(

@@ -38,7 +38,10 @@ final class NodesRolled implements GroupRule {
     String surge =
         roll.pace().surge() == 0
             ? "No extra node is started: old nodes go before their replacements come."
-            : "Up to " + Phrases.count(roll.pace().surge(), "extra node") + " run during the roll.";
+            : "Up to "
+                + Phrases.count(roll.pace().surge(), "extra node")
+                + (roll.pace().surge() == 1 ? " runs" : " run")
+                + " during the roll.";
     return Optional.of(
         NodeRules.about(this, severity, group, message)
             .withEvidence(surge)

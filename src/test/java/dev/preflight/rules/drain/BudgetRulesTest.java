@@ -266,4 +266,17 @@ class BudgetRulesTest {
                 BLOCKS,
                 "no node in cluster.json could be matched to \"old\"; supply a listing that has its nodes"));
   }
+
+  @Test
+  void forcedRollVouchesForBudgetsOnlyIfItsNodesWereSeen() {
+    Lab lab = rolling(3, 1, Draining.Budgets.FORCED).with(deployment("web", "other-1"));
+    List<Value> withoutIt = new Lab(OTHER).with(deployment("web", "other-1")).objects();
+
+    assertThat(Checked.text(lab.finding(BYPASSED))).contains("No budget would refuse");
+    assertThat(Lab.outcomes(lab.cluster(withoutIt)))
+        .filteredOn(outcome -> outcome.rule().equals(BYPASSED))
+        .singleElement()
+        .asString()
+        .doesNotContain("No budget would refuse");
+  }
 }

@@ -166,22 +166,14 @@ public final class KubeReader {
     }
     ClusterQuery.Eks cluster = ((ByEks) route).cluster();
     Fact<Login> login = options.eksLogin().apply(cluster);
-    return login
-        .known()
-        .map(
-            way ->
-                read(
-                    "EKS cluster " + cluster.name(),
-                    () -> Connection.of(way, options.environment()),
-                    queries))
-        .orElseGet(
-            () ->
-                Reading.failed(
-                    queries,
-                    query ->
-                        noWayTo(
-                            query,
-                            ", and " + login.whyUnavailable().orElse("EKS has no such cluster"))));
+    if (login instanceof Fact.Known<Login> way) {
+      return read(
+          "EKS cluster " + cluster.name(),
+          () -> Connection.of(way.value(), options.environment()),
+          queries);
+    }
+    String why = login.whyUnavailable().orElse("EKS has no such cluster");
+    return Reading.failed(queries, query -> noWayTo(query, ", and " + why));
   }
 
   private Reading read(String origin, Supplier<Connection> connection, List<ClusterQuery> queries) {

@@ -132,20 +132,12 @@ final class LiveCluster {
   }
 
   private ApiUses apiUses(List<Fact<Listing>> listings, Extras extras) {
-    Stream<Fact<Listing>> more =
+    List<Fact<Listing>> more =
         extras.apiUse()
-            ? Parallel.map(
-                API_USE_LISTS,
-                LISTS_AT_ONCE,
-                path ->
-                    attempt(
-                        "list " + path.substring(path.lastIndexOf('/') + 1),
-                        false,
-                        () -> pages.list(path)))
-                .stream()
-            : Stream.empty();
+            ? Parallel.map(API_USE_LISTS, LISTS_AT_ONCE, this::listIfServed)
+            : List.of();
     List<ApiUse> inObjects =
-        Stream.concat(listings.stream(), more)
+        Stream.concat(listings.stream(), more.stream())
             .flatMap(fact -> fact.known().stream())
             .flatMap(listing -> listing.apiUses(false).stream())
             .toList();
@@ -157,6 +149,11 @@ final class LiveCluster {
         extras.apiUse() && extras.helmReleases()
             ? attempt("list secrets", true, () -> pages.list(HELM_RELEASES).apiUses(true))
             : Fact.unavailable("Helm's releases are Secrets, which are read only with --helm"));
+  }
+
+  private Fact<Listing> listIfServed(String path) {
+    return attempt(
+        "list " + path.substring(path.lastIndexOf('/') + 1), false, () -> pages.list(path));
   }
 
   private List<ApiUse> requestedApis() {

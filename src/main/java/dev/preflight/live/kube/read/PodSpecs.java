@@ -111,22 +111,15 @@ final class PodSpecs {
   }
 
   private static Optional<LocalVolume.Type> localType(Field volume) {
-    return volume
-        .get("emptyDir")
-        .ifPresent(
-            dir ->
-                dir.get("medium").text().isEmpty()
-                    ? LocalVolume.Type.EMPTY_DIR
-                    : LocalVolume.Type.MEMORY)
-        .or(
-            () ->
-                volume
-                    .get("hostPath")
-                    .ifPresent(
-                        path ->
-                            DEVICE_TYPES.contains(path.get("type").text())
-                                ? LocalVolume.Type.HOST_DEVICE
-                                : LocalVolume.Type.HOST_PATH));
+    Field emptyDir = volume.get("emptyDir");
+    if (emptyDir.isPresent()) {
+      boolean onDisk = emptyDir.get("medium").text().isEmpty();
+      return Optional.of(onDisk ? LocalVolume.Type.EMPTY_DIR : LocalVolume.Type.MEMORY);
+    }
+    Field hostPath = volume.get("hostPath");
+    boolean device = DEVICE_TYPES.contains(hostPath.get("type").text());
+    return hostPath.ifPresent(
+        any -> device ? LocalVolume.Type.HOST_DEVICE : LocalVolume.Type.HOST_PATH);
   }
 
   /**

@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The cluster before the apply, indexed once for all the runs of a rehearsal. */
-public final class Listing {
+public final class Baseline {
   /** A live pod with its top-level owner. */
   record Owned(Pod pod, WorkloadId workload) {}
 
@@ -36,7 +36,7 @@ public final class Listing {
   private final Map<String, Volume> volumesByClaim = new HashMap<>();
 
   /** {@code inPlace} makes the changes that the plan makes to a node that stays. */
-  public Listing(ClusterState state, UnaryOperator<Node> inPlace) {
+  public Baseline(ClusterState state, UnaryOperator<Node> inPlace) {
     this.state = state;
     index = new ClusterIndex(state);
     nodes = all(state.nodes()).stream().map(inPlace).toList();

@@ -6,8 +6,8 @@ import dev.preflight.rehearsal.scheduling.Unplaceable;
 import java.util.List;
 
 /** Words for a pod that fits no node. */
-final class Placements {
-  private Placements() {}
+final class Obstacles {
+  private Obstacles() {}
 
   /** Pods with the same cause are stopped by the same thing. */
   static Object cause(Unplaceable why) {
@@ -15,7 +15,7 @@ final class Placements {
   }
 
   static String summary(Unplaceable why) {
-    return why.obstacle().map(Placements::summary).orElse("no node is left");
+    return why.obstacle().map(Obstacles::summary).orElse("no node is left");
   }
 
   private static String summary(Obstacle obstacle) {
@@ -39,7 +39,7 @@ final class Placements {
           + Phrases.list(handLabels)
           + " to the group's labels, so that new nodes have what the old ones do";
     }
-    return why.obstacle().map(Placements::fix).orElse("add the new nodes in an earlier apply");
+    return why.obstacle().map(Obstacles::fix).orElse("add the new nodes in an earlier apply");
   }
 
   private static String fix(Obstacle obstacle) {

@@ -5,30 +5,27 @@ import dev.preflight.live.kube.Placement;
 import dev.preflight.live.kube.PodSpec;
 import dev.preflight.live.kube.Requirement;
 import dev.preflight.live.kube.Taint;
-import dev.preflight.live.kube.Toleration;
 import dev.preflight.live.kube.Volume;
 import dev.preflight.rehearsal.world.Host;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a pod demands of a node itself, whatever runs there. Many workloads share one. */
-public record NodeRules(
-    Map<String, String> nodeSelector,
-    Optional<NodeSelector> nodeAffinity,
-    List<Toleration> tolerations,
-    List<NodeSelector> volumeAffinities) {
-
-  public static NodeRules of(PodSpec spec, List<Volume> volumes) {
-    Placement placement = spec.placement();
-    return new NodeRules(
-        placement.nodeSelector(),
-        placement.nodeAffinity(),
-        placement.tolerations(),
-        volumes.stream().flatMap(NodeRules::affinitiesOf).toList());
+public record NodeConstraints(Placement placement, List<NodeSelector> volumeAffinities) {
+  public static NodeConstraints of(PodSpec spec, List<Volume> volumes) {
+    Placement all = spec.placement();
+    Placement withoutOtherPods =
+        new Placement(
+            all.nodeSelector(),
+            all.nodeAffinity(),
+            List.of(),
+            List.of(),
+            all.tolerations(),
+            List.of());
+    return new NodeConstraints(
+        withoutOtherPods, volumes.stream().flatMap(NodeConstraints::affinitiesOf).toList());
   }
 
   public boolean admit(Host host) {
@@ -52,8 +49,7 @@ public record NodeRules(
   }
 
   boolean select(Host host) {
-    return host.labels().entrySet().containsAll(nodeSelector.entrySet())
-        && (nodeAffinity.isEmpty() || nodeAffinity.get().matches(host.name(), host.labels()));
+    return placement.selects(host.name(), host.labels());
   }
 
   @Nullable Taint untolerated(Host host) {
@@ -70,25 +66,20 @@ public record NodeRules(
   }
 
   boolean tolerate(Taint taint) {
-    for (Toleration toleration : tolerations) {
-      if (toleration.tolerates(taint)) {
-        return true;
-      }
-    }
-    return false;
+    return placement.tolerates(taint);
   }
 
   /** Every condition on a node's labels, whichever alternative it belongs to. */
   public Stream<Requirement> conditions() {
     return Stream.concat(
-        selectorConditions(), volumeAffinities.stream().flatMap(NodeRules::conditionsOf));
+        selectorConditions(), volumeAffinities.stream().flatMap(NodeConstraints::conditionsOf));
   }
 
   Stream<Requirement> selectorConditions() {
     return Stream.concat(
-        new TreeMap<>(nodeSelector)
+        new TreeMap<>(placement.nodeSelector())
             .entrySet().stream().map(label -> among(label.getKey(), List.of(label.getValue()))),
-        nodeAffinity.stream().flatMap(NodeRules::conditionsOf));
+        placement.nodeAffinity().stream().flatMap(NodeConstraints::conditionsOf));
   }
 
   static Stream<Requirement> conditionsOf(NodeSelector selector) {
