@@ -44,7 +44,14 @@ public record MetadataAccess(Truth reachable, String why, Setting setting) {
   public static boolean launchesAnew(EksGroup group) {
     Resource own = group.resource();
     String path = EksGroup.templatePath(own.after());
-    boolean follows = own.after().path(path + ".version").text().orElse("").startsWith("$");
+    String version = own.after().path(path + ".version").text().orElse("$Default");
+    boolean follows =
+        version.equals("$Latest")
+            || (version.equals("$Default")
+                && group
+                    .templateAfter()
+                    .filter(template -> template.changes("default_version"))
+                    .isPresent());
     return own.action().creates()
         || own.changes(path)
         || own.changes("launch_configuration")

@@ -124,8 +124,7 @@ public final class Identities {
 
   Rebindings rebindings() {
     if (rebindings == null) {
-      rebindings =
-          new Rebindings(this, Bindings.mayChangeIn(scene.plan()) ? bindings().all() : List.of());
+      rebindings = new Rebindings(this, scene.plan());
     }
     return rebindings;
   }

@@ -121,6 +121,18 @@ public final class PodRoles {
         .reduce(Usage.NONE, Usage::plus);
   }
 
+  /** The accounts whose pods were started with Pod Identity, wherever their association lives. */
+  SortedSet<Account> accountsOnAgent() {
+    SortedSet<Account> found = new TreeSet<>();
+    pods.forEach(
+        (account, own) -> {
+          if (own.stream().anyMatch(pod -> pod.spec().setsEnv(AGENT_VARIABLE))) {
+            found.add(account);
+          }
+        });
+    return found;
+  }
+
   private Usage usage(Account account, Predicate<PodSpec> uses) {
     List<Pod> running =
         pods.getOrDefault(account, List.of()).stream()

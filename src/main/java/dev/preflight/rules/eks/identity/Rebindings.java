@@ -1,12 +1,16 @@
 package dev.preflight.rules.eks.identity;
 
+import dev.preflight.live.Fact;
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Address;
+import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.identity.Binding;
 import dev.preflight.platform.eks.identity.Bindings;
 import dev.preflight.platform.eks.identity.IamRole;
+import dev.preflight.rehearsal.iam.Account;
 import dev.preflight.rehearsal.iam.Caller;
 import dev.preflight.rehearsal.iam.Truth;
 import java.util.ArrayList;
@@ -14,20 +18,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Service accounts that lose a role through an association, an annotation or the node agent. */
 final class Rebindings {
   private final Identities identities;
   private final List<Binding> candidates = new ArrayList<>();
+  private final Map<Resource, EksCluster> removedAgents = new LinkedHashMap<>();
 
   /** {@code what} begins a sentence that the accounts' names end. */
   record Loss(
       Setting setting, List<Address> related, List<Holder> holders, String what, String fix) {}
 
-  Rebindings(Identities identities, List<Binding> bindings) {
+  Rebindings(Identities identities, Plan plan) {
     this.identities = identities;
-    for (Binding binding : bindings) {
+    if (!Bindings.mayChangeIn(plan)) {
+      return;
+    }
+    for (EksCluster cluster : EksPlan.of(plan).clusters()) {
+      Bindings.agentRemoval(cluster)
+          .filter(agent -> !cluster.isDestroyed())
+          .ifPresent(agent -> removedAgents.put(agent, cluster));
+    }
+    for (Binding binding : identities.bindings().all()) {
       // A destroyed role or cluster is another rule's finding.
       if ((binding.changes() || agentRemoval(binding).isPresent())
           && !binding.role().isDestroyed()
@@ -56,19 +70,29 @@ final class Rebindings {
         lossOf(binding).ifPresent(losses::add);
       }
     }
-    for (Map.Entry<Resource, List<Binding>> agent : byAgent.entrySet()) {
-      losses.add(lossOfAgent(agent.getKey(), agent.getValue()));
-    }
+    removedAgents.forEach(
+        (agent, cluster) ->
+            losses.add(lossOfAgent(agent, cluster, byAgent.getOrDefault(agent, List.of()))));
+    losses.removeIf(loss -> loss.holders().isEmpty());
     return losses;
   }
 
-  private Loss lossOfAgent(Resource agent, List<Binding> bindings) {
+  private Loss lossOfAgent(Resource agent, EksCluster cluster, List<Binding> bindings) {
     List<Address> related = new ArrayList<>();
     List<Holder> holders = new ArrayList<>();
     for (Binding binding : bindings) {
       related.add(binding.setting().address());
       related.addAll(binding.role().addresses());
       holders.addAll(holders(binding));
+    }
+    Fact<PodRoles> pods = identities.states().of(cluster);
+    for (Account account : pods.known().map(PodRoles::accountsOnAgent).orElse(new TreeSet<>())) {
+      if (!isRebound(account, cluster)) {
+        holders.add(
+            Holder.of(
+                new Caller.PodIdentity(Optional.empty(), account),
+                pods.map(known -> known.throughAgent(account))));
+      }
     }
     return new Loss(
         Setting.block(agent.address()),
@@ -78,9 +102,25 @@ final class Rebindings {
         "keep the add-on while associations exist, or set preserve = true in an earlier apply");
   }
 
-  /** Why an account's next role could not be looked at. */
+  private boolean isRebound(Account account, EksCluster cluster) {
+    return candidates.stream()
+        .anyMatch(
+            binding ->
+                binding.podIdentity()
+                    && binding.account().includes(account)
+                    && binding.cluster().map(EksCluster::key).equals(Optional.of(cluster.key())));
+  }
+
+  /** Why an account's next role, or the users of an agent that goes, could not be looked at. */
   List<String> gaps() {
     List<String> gaps = new ArrayList<>();
+    for (EksCluster cluster : removedAgents.values()) {
+      identities
+          .states()
+          .of(cluster)
+          .whyUnavailable()
+          .ifPresent(why -> gaps.add("which pods use the Pod Identity agent is not known: " + why));
+    }
     for (Binding binding : candidates) {
       if (binding.next().isEmpty()) {
         continue;

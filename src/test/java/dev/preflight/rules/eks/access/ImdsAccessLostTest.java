@@ -100,4 +100,18 @@ class ImdsAccessLostTest {
     lowered.before(TEMPLATE, HOPS, "0").standing(SYSTEM, "/ami_type", "\"CUSTOM\"");
     assertThat(lowered.check().unchecked()).contains(RULE);
   }
+
+  @Test
+  void aSelfManagedGroupOnTheDefaultVersionWaitsForThatToMove() {
+    String group = "aws_autoscaling_group.edge";
+    String template = "aws_launch_template.edge";
+    String options = Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':2}]");
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing(group, "/launch_template/0/version", "\"$Default\"")
+            .standing(template, "/metadata_options", options)
+            .after(template, HOPS, "1");
+    assertThat(harbor.check().of(RULE)).isEmpty();
+    assertThat(Edits.unknown(harbor, template, "default_version").check().of(RULE)).hasSize(1);
+  }
 }

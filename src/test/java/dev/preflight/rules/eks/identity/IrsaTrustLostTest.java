@@ -144,6 +144,39 @@ class IrsaTrustLostTest {
   }
 
   @Test
+  void theAgentAlsoServesAssociationsOutsideThePlan() {
+    String agent = "aws_eks_addon.agent";
+    Case shop =
+        Variants.existing(
+            Shop.unchanged(),
+            agent,
+            "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
+    assertThat(Edits.delete(shop, agent).check().of(RULE)).isEmpty();
+    shop.editEach(
+        "Pod",
+        pod -> {
+          if (pod.at("/spec/serviceAccountName").asString("").equals("frontend")) {
+            pod.withObject("/spec/containers/0")
+                .putArray("env")
+                .addObject()
+                .put("name", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
+                .put("value", "set by EKS");
+          }
+        });
+    assertThat(shop.check().only(RULE).severity()).isEqualTo(Severity.BLOCKER);
+    assertThat(shop.check().only(RULE).workloads()).containsExactly(FRONTEND_PODS);
+    Variants.existing(
+        shop,
+        Shop.ASSOCIATION,
+        "{'cluster_name':'shop','namespace':'shop','service_account':'frontend','role_arn':'%srole/far'}"
+            .formatted(Variants.ACCOUNT));
+    assertThat(Edits.delete(shop, Shop.ASSOCIATION).check().only(RULE).address().text())
+        .isEqualTo(Shop.ASSOCIATION);
+    assertThat(Variants.without(shop, Shop.ASSOCIATION).withoutState().check().unchecked())
+        .contains(RULE);
+  }
+
+  @Test
   void anAnnotationThatGoesTakesTheRoleAlong() {
     String account = "kubernetes_service_account_v1.orders";
     Case shop =
