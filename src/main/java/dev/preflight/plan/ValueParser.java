@@ -84,30 +84,17 @@ public final class ValueParser {
   }
 
   private Value readText() {
+    String text = parser.getString();
+    if (text.isEmpty()) {
+      return NO_TEXT;
+    }
     if (recent.length == 1) {
-      String text = parser.getString();
-      return text.isEmpty() ? NO_TEXT : new Value.Text(text, false);
+      return new Value.Text(text, false);
     }
-    // Most texts were seen before, so they are compared in the parser's buffer.
-    char[] chars = parser.getStringCharacters();
-    int start = parser.getStringOffset();
-    int length = parser.getStringLength();
-    int sum = 0;
-    for (int i = start; i < start + length; i++) {
-      sum = 31 * sum + chars[i];
-    }
-    hash = sum;
-    return recent[slot()] instanceof Value.Text seen && spells(seen.value(), chars, start, length)
+    hash = text.hashCode();
+    return recent[slot()] instanceof Value.Text seen && seen.value().equals(text)
         ? seen
-        : remember(new Value.Text(parser.getString(), false));
-  }
-
-  private static boolean spells(String text, char[] chars, int start, int length) {
-    boolean same = text.length() == length;
-    for (int i = 0; same && i < length; i++) {
-      same = text.charAt(i) == chars[start + i];
-    }
-    return same;
+        : remember(new Value.Text(text, false));
   }
 
   private Value readNumber() {
