@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The way from files to a report: read the plans, read the facts that they need, then think. */
 final class Run {
@@ -114,17 +115,16 @@ final class Run {
     if (options.offline) {
       return Facts.none("--offline was given");
     }
-    Needs needs =
-        plans.stream().map(input -> needs(input.plan(), rules)).reduce(Needs.NONE, Needs::merge);
+    Needs needs = Needs.all(plans.stream().flatMap(input -> needs(input.plan(), rules)).toList());
     return LiveReader.read(needs, options.liveOptions(streams.environment()), streams::say);
   }
 
-  private static Needs needs(Plan plan, List<Rule> rules) {
+  /** The platforms come first: they say how to reach a cluster, and a rule only adds to that. */
+  private static Stream<Needs> needs(Plan plan, List<Rule> rules) {
     Facts none = Facts.none("not read yet");
     Scene planOnly = new Scene(plan, none, Platforms.model(plan, none));
-    return rules.stream()
-        .map(rule -> needs(rule, planOnly))
-        .reduce(Platforms.needs(plan), Needs::merge);
+    return Stream.concat(
+        Stream.of(Platforms.needs(plan)), rules.stream().map(rule -> needs(rule, planOnly)));
   }
 
   /** A rule that throws here throws again when it runs, and is reported then; the others go on. */

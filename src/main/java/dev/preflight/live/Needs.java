@@ -4,7 +4,6 @@ import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.azure.AzureQuery;
 import dev.preflight.live.kube.ClusterQuery;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The live facts that a plan calls for. Nothing else is read. */
 public record Needs(List<ClusterQuery> clusters, List<AwsQuery> aws, AzureQuery azure) {
@@ -22,11 +21,15 @@ public record Needs(List<ClusterQuery> clusters, List<AwsQuery> aws, AzureQuery 
     return new Needs(List.of(), List.of(), azure);
   }
 
-  public Needs merge(Needs other) {
+  public static Needs all(List<Needs> parts) {
     return new Needs(
-        ClusterQuery.merged(Stream.concat(clusters.stream(), other.clusters.stream()).toList()),
-        AwsQuery.merge(Stream.concat(aws.stream(), other.aws.stream()).toList()),
-        azure.merge(other.azure));
+        ClusterQuery.merged(parts.stream().flatMap(part -> part.clusters.stream()).toList()),
+        AwsQuery.merge(parts.stream().flatMap(part -> part.aws.stream()).toList()),
+        parts.stream().map(Needs::azure).reduce(AzureQuery.NONE, AzureQuery::merge));
+  }
+
+  public Needs merge(Needs other) {
+    return all(List.of(this, other));
   }
 
   public boolean isEmpty() {

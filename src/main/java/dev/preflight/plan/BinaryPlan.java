@@ -1,6 +1,7 @@
 package dev.preflight.plan;
 
 import dev.preflight.io.InputException;
+import dev.preflight.io.Parallel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,11 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
@@ -56,17 +52,11 @@ record BinaryPlan(List<String> tools, Duration limit) {
       return Optional.empty();
     }
     try {
-      return inBackground(() -> output(process, tool, file, failures))
-          .get(limit.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException | InterruptedException stalled) {
+      return Parallel.start(() -> output(process, tool, file, failures)).await(limit);
+    } catch (TimeoutException stalled) {
       throw new InputException(
           "`%s show -json` did not finish with %s in %s s. Run it yourself, and give its output."
               .formatted(tool, file, limit.toSeconds()));
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof InputException refusal ? refusal : new IllegalStateException(e);
     } finally {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.toHandle().destroyForcibly();
@@ -74,29 +64,24 @@ record BinaryPlan(List<String> tools, Duration limit) {
   }
 
   private static Optional<Plan> output(
-      Process process, String tool, Path file, List<String> failures)
-      throws InterruptedException, ExecutionException {
-    Future<Optional<String>> error = inBackground(() -> firstError(process.getErrorStream()));
+      Process process, String tool, Path file, List<String> failures) {
+    Parallel<Optional<String>> error = Parallel.start(() -> firstError(process.getErrorStream()));
     try {
       return Optional.of(PlanReader.read(process.getInputStream(), file.toString()));
     } catch (InputException refusal) {
-      failures.add(tool + " says \"" + error.get().orElseThrow(() -> refusal) + "\"");
+      failures.add(tool + " says \"" + error.await().orElseThrow(() -> refusal) + "\"");
       return Optional.empty();
     }
   }
 
   /** Only the headline: the lines under it may quote the configuration, and so a secret. */
-  private static Optional<String> firstError(InputStream errors) throws IOException {
-    String start = new String(errors.readNBytes(MAX_ERROR_BYTES), StandardCharsets.UTF_8);
-    errors.transferTo(OutputStream.nullOutputStream());
-    return start.lines().filter(line -> line.startsWith("Error: ")).findFirst();
-  }
-
-  private static <T> Future<T> inBackground(Callable<T> work) {
-    FutureTask<T> task = new FutureTask<>(work);
-    Thread thread = new Thread(task, "show-plan");
-    thread.setDaemon(true);
-    thread.start();
-    return task;
+  private static Optional<String> firstError(InputStream errors) {
+    try {
+      String start = new String(errors.readNBytes(MAX_ERROR_BYTES), StandardCharsets.UTF_8);
+      errors.transferTo(OutputStream.nullOutputStream());
+      return start.lines().filter(line -> line.startsWith("Error: ")).findFirst();
+    } catch (IOException closed) {
+      return Optional.empty();
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A Terraform or OpenTofu plan: its changes, and the unchanged resources around them. */
 public final class Plan {
@@ -63,6 +64,18 @@ public final class Plan {
   /** Whether apply makes, updates or destroys a resource of these types. */
   public boolean changesAny(String... types) {
     return ofType(types).stream().anyMatch(resource -> resource.action().changes());
+  }
+
+  public boolean destroysAny(String... types) {
+    return ofType(types).stream().anyMatch(resource -> resource.action().destroys());
+  }
+
+  /** Whether a resource that is updated or replaced changes one of these attributes. */
+  public boolean updates(String type, String... paths) {
+    return ofType(type).stream()
+        .anyMatch(
+            resource ->
+                resource.action().changes() && Stream.of(paths).anyMatch(resource::changes));
   }
 
   /** Work on the plan that several parts share: done when first asked for, and once. */

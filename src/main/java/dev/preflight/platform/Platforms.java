@@ -17,7 +17,7 @@ public final class Platforms {
   private Platforms() {}
 
   public static Needs needs(Plan plan) {
-    return ALL.stream().map(platform -> platform.needs(plan)).reduce(Needs.NONE, Needs::merge);
+    return Needs.all(ALL.stream().map(platform -> platform.needs(plan)).toList());
   }
 
   public static Model model(Plan plan, Facts facts) {

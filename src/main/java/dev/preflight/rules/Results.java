@@ -28,9 +28,9 @@ public record Results(
           }
         }
       } catch (RuntimeException | StackOverflowError e) {
-        faults.add(new Fault(rule.id(), describe(e)));
-        gaps.add(
-            new NotChecked(rule.id(), "a fault in preflight stopped this rule; please report it"));
+        Fault fault = new Fault(rule.id(), describe(e));
+        faults.add(fault);
+        gaps.add(fault.asGap());
       }
     }
     gaps.forEach(gap -> checked.remove(gap.rule()));

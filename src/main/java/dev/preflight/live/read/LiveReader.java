@@ -1,9 +1,9 @@
 package dev.preflight.live.read;
 
+import dev.preflight.io.Parallel;
 import dev.preflight.live.Fact;
 import dev.preflight.live.Facts;
 import dev.preflight.live.Needs;
-import dev.preflight.live.Parallel;
 import dev.preflight.live.aws.AwsFacts;
 import dev.preflight.live.aws.AwsQuery;
 import dev.preflight.live.aws.read.AwsOptions;

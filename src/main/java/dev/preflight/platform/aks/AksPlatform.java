@@ -16,11 +16,7 @@ public final class AksPlatform implements Platform {
 
   @Override
   public Needs needs(Plan plan) {
-    Needs needs = Needs.NONE;
-    for (Survey survey : Survey.of(plan, Facts.none(""))) {
-      needs = needs.merge(needsOf(survey));
-    }
-    return needs;
+    return Needs.all(Survey.of(plan, Facts.none("")).stream().map(AksPlatform::needsOf).toList());
   }
 
   @Override

@@ -62,11 +62,11 @@ record Gap(List<Part> parts, String reason) {
   }
 
   private static Map<String, List<String>> rulesByReason(Report report) {
-    List<NotChecked> all = new ArrayList<>();
+    List<NotChecked> all = new ArrayList<>(report.notChecked());
     for (Fault fault : report.faults()) {
-      all.add(new NotChecked(fault.rule(), reason(fault)));
+      all.remove(fault.asGap());
+      all.add(0, new NotChecked(fault.rule(), reason(fault)));
     }
-    all.addAll(report.notChecked());
     Map<String, List<String>> byReason = new LinkedHashMap<>();
     for (NotChecked gap : all) {
       byReason.computeIfAbsent(gap.reason(), reason -> new ArrayList<>()).add(gap.rule());

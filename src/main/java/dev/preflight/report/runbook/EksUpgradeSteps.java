@@ -19,9 +19,7 @@ import java.util.Optional;
 record EksUpgradeSteps(Briefing briefing, Cluster cluster, EksCluster eks) {
 
   static Optional<EksUpgradeSteps> of(Briefing briefing, Cluster cluster) {
-    return briefing
-        .scene()
-        .view(EksPlan.class, scene -> EksPlan.of(scene.plan()))
+    return EksPlan.of(briefing.scene().plan())
         .cluster(cluster.key())
         .map(eks -> new EksUpgradeSteps(briefing, cluster, eks));
   }

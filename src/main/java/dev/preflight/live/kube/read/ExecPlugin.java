@@ -2,7 +2,7 @@ package dev.preflight.live.kube.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.preflight.live.Parallel;
+import dev.preflight.io.Parallel;
 import dev.preflight.plan.Value;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.preflight.live.kube.read;
 
-import dev.preflight.live.Parallel;
+import dev.preflight.io.Parallel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

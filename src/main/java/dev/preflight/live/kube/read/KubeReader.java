@@ -1,9 +1,9 @@
 package dev.preflight.live.kube.read;
 
 import dev.preflight.io.InputException;
+import dev.preflight.io.Parallel;
 import dev.preflight.live.Fact;
 import dev.preflight.live.Facts;
-import dev.preflight.live.Parallel;
 import dev.preflight.live.kube.ClusterQuery;
 import dev.preflight.live.kube.ClusterState;
 import java.nio.file.Path;
@@ -91,22 +91,25 @@ public final class KubeReader {
     boolean chosenMatchesNone =
         chosen.isPresent() && queries.stream().noneMatch(query -> serves(chosen.get(), query));
     Map<Route, List<ClusterQuery>> routes = new LinkedHashMap<>();
-    Map<String, String> unrouted = new HashMap<>();
+    Map<String, String> unread = new HashMap<>();
     for (ClusterQuery query : queries) {
       route(query, chosenMatchesNone && isOnlyCandidate(query, queries))
           .ifPresentOrElse(
               route -> routes.computeIfAbsent(route, unused -> new ArrayList<>()).add(query),
-              () -> unrouted.put(query.key(), noWayTo(query, "")));
+              () -> unread.put(query.key(), noWayTo(query, "")));
     }
-    Facts facts = base.withClusters(List.of(), unrouted, List.of());
+    List<ClusterState> states = new ArrayList<>();
+    List<String> gaps = new ArrayList<>();
     for (Reading reading :
         Parallel.map(
             List.copyOf(routes.entrySet()),
             CLUSTERS_AT_ONCE,
             entry -> read(entry.getKey(), entry.getValue()))) {
-      facts = facts.withClusters(reading.states, reading.unread, reading.gaps);
+      states.addAll(reading.states);
+      unread.putAll(reading.unread);
+      gaps.addAll(reading.gaps);
     }
-    return facts;
+    return base.withClusters(states, unread, gaps);
   }
 
   /**

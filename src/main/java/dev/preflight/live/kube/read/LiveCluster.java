@@ -2,8 +2,8 @@ package dev.preflight.live.kube.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.preflight.io.Parallel;
 import dev.preflight.live.Fact;
-import dev.preflight.live.Parallel;
 import dev.preflight.live.kube.ApiUse;
 import dev.preflight.live.kube.ApiUses;
 import dev.preflight.live.kube.ClusterState;

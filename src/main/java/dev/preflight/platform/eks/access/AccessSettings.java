@@ -3,7 +3,6 @@ package dev.preflight.platform.eks.access;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +16,7 @@ public final class AccessSettings {
   /** Whether the plan changes an access entry, an authentication mode or {@code aws-auth}. */
   public static boolean changeIn(Plan plan) {
     return plan.changesAny(AccessEntry.ENTRY, AccessEntry.ASSOCIATION)
-        || PlanScan.updates(plan, "aws_eks_cluster", AuthMode.PATH)
+        || plan.updates("aws_eks_cluster", AuthMode.PATH)
         || AwsAuthResource.changeIn(plan);
   }
 

@@ -9,7 +9,6 @@ import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
-import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.platform.eks.identity.Arns;
 import dev.preflight.platform.eks.identity.IamRole;
 import dev.preflight.platform.eks.identity.IamRoles;
@@ -37,8 +36,8 @@ public final class RoleUses {
 
   /** Whether the plan takes away nodes, and so perhaps the last user of a role. */
   public static boolean endIn(Plan plan) {
-    return PlanScan.destroysAny(
-        plan, "aws_eks_node_group", "aws_autoscaling_group", "aws_eks_fargate_profile");
+    return plan.destroysAny(
+        "aws_eks_node_group", "aws_autoscaling_group", "aws_eks_fargate_profile");
   }
 
   public List<RoleUse> of(EksCluster cluster) {

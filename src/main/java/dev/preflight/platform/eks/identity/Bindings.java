@@ -6,7 +6,6 @@ import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
-import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.rehearsal.iam.Account;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,8 +63,8 @@ public final class Bindings {
   public static boolean mayChangeIn(Plan plan) {
     return plan.changesAny(ASSOCIATION)
         || plan.changesAny(ACCOUNTS)
-        || PlanScan.destroysAny(plan, ADDON)
-        || PlanScan.updates(plan, ADDON, ADDON_ROLE, "pod_identity_association");
+        || plan.destroysAny(ADDON)
+        || plan.updates(ADDON, ADDON_ROLE, "pod_identity_association");
   }
 
   public List<Binding> all() {

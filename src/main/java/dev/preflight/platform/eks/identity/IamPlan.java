@@ -10,7 +10,6 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
-import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.rehearsal.iam.Policy;
 import dev.preflight.rehearsal.iam.Trust;
 import java.util.ArrayList;
@@ -63,7 +62,7 @@ public final class IamPlan {
         Attachments.changeIn(plan)
             || plan.changesAny(
                 ManagedPolicies.TYPE, GrantLedger.ONLY_ATTACHED, GrantLedger.ONLY_INLINE)
-            || PlanScan.updates(plan, IamRoles.TYPE, OWN_POLICIES);
+            || plan.updates(IamRoles.TYPE, OWN_POLICIES);
     if (anyGrantChanges) {
       // Attachments also name roles of other states, which then join the plan's own.
       attachments = new Attachments(plan, roles, policies);

@@ -8,7 +8,6 @@ import dev.preflight.plan.Value;
 import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,9 +36,9 @@ public final class ClusterHosts {
 
   /** Whether the plan moves a control plane or a launch template to other groups. */
   public static boolean changeIn(Plan plan) {
-    return PlanScan.updates(plan, "aws_eks_cluster", CLUSTER_GROUPS)
-        || PlanScan.updates(plan, "aws_launch_template", TEMPLATE_GROUPS)
-        || PlanScan.updates(plan, "aws_launch_configuration", TEMPLATE_GROUPS);
+    return plan.updates("aws_eks_cluster", CLUSTER_GROUPS)
+        || plan.updates("aws_launch_template", TEMPLATE_GROUPS)
+        || plan.updates("aws_launch_configuration", TEMPLATE_GROUPS);
   }
 
   /**

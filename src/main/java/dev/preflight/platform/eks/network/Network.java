@@ -10,7 +10,6 @@ import dev.preflight.plan.Resource;
 import dev.preflight.platform.Side;
 import dev.preflight.platform.eks.AwsScopes;
 import dev.preflight.platform.eks.EksPlan;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -38,18 +37,16 @@ public record Network(List<ClusterSubnet> subnets, Routing before, Routing after
   /** Whether anything in the plan can change a subnet's way out, or the way to an API endpoint. */
   public static boolean changesIn(Plan plan) {
     return plan.changesAny(ROUTING_TYPES)
-        || PlanScan.updates(plan, "aws_route_table", "route")
-        || PlanScan.updates(plan, "aws_default_route_table", "route")
-        || PlanScan.destroysAny(
-            plan,
+        || plan.updates("aws_route_table", "route")
+        || plan.updates("aws_default_route_table", "route")
+        || plan.destroysAny(
             "aws_route_table",
             "aws_default_route_table",
             "aws_nat_gateway",
             "aws_internet_gateway",
             "aws_ec2_transit_gateway",
             "aws_vpn_gateway")
-        || PlanScan.updates(
-            plan, "aws_eks_cluster", ApiAccess.PRIVATE, ApiAccess.PUBLIC, ApiAccess.ALLOWED);
+        || plan.updates("aws_eks_cluster", ApiAccess.PRIVATE, ApiAccess.PUBLIC, ApiAccess.ALLOWED);
   }
 
   /** The route tables of the VPCs that hold these subnets, for what the plan does not manage. */

@@ -5,7 +5,6 @@ import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.Side;
-import dev.preflight.platform.eks.PlanScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -61,9 +60,9 @@ public final class SecurityGroups {
         return true;
       }
     }
-    return PlanScan.destroysAny(plan, GROUP, DEFAULT_GROUP)
-        || PlanScan.updates(plan, GROUP, "ingress", "egress")
-        || PlanScan.updates(plan, DEFAULT_GROUP, "ingress", "egress");
+    return plan.destroysAny(GROUP, DEFAULT_GROUP)
+        || plan.updates(GROUP, "ingress", "egress")
+        || plan.updates(DEFAULT_GROUP, "ingress", "egress");
   }
 
   /** Whether all of a group's rules are in view. */

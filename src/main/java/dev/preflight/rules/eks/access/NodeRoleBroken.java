@@ -5,7 +5,6 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksGroup;
-import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.platform.eks.access.MetadataAccess;
 import dev.preflight.platform.eks.access.RoleUse;
 import dev.preflight.platform.eks.access.RoleUses;
@@ -66,7 +65,7 @@ final class NodeRoleBroken implements Rule {
       (reliances.isEmpty() ? doubt(scene, role) : judge(scene, role, reliances))
           .ifPresent(outcomes::add);
     }
-    if (PlanScan.destroysAny(scene.plan(), RoleUses.PROFILE)) {
+    if (scene.plan().destroysAny(RoleUses.PROFILE)) {
       for (Site site : Sites.of(scene).all()) {
         site.cluster().stream()
             .flatMap(cluster -> cluster.groups().stream())

@@ -104,6 +104,9 @@ final class Chains {
     if (role.isDestroyed()) {
       return Outcome.LOST;
     }
+    if (!identities.iam().withEditedGrants().contains(role)) {
+      return Outcome.KEPT;
+    }
     Grants.Loss loss = identities.loss(role);
     if (!loss.policies().isEmpty()
         || identities.iam().attachments(role).stream().anyMatch(Attachment::undoesItself)) {
@@ -117,6 +120,9 @@ final class Chains {
         || identities.isCutByProvider(role, holder)
         || (rebound.contains(role) && unbound.contains(holder))) {
       return Outcome.LOST;
+    }
+    if (!identities.iam().withEditedTrust().contains(role)) {
+      return Outcome.KEPT;
     }
     return switch (identities.admits(role, holder)) {
       case YES -> Outcome.KEPT;

@@ -50,7 +50,7 @@ public final class Identities {
 
   private Identities(Scene scene) {
     this.scene = scene;
-    eks = scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
+    eks = EksPlan.of(scene.plan());
     iam = IamPlan.of(scene.plan());
 
     states = new ClusterStates(scene, eks, iam);

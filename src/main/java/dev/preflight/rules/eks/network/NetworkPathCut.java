@@ -30,7 +30,7 @@ final class NetworkPathCut implements Rule {
     }
     if (Network.changesIn(plan) || firewallChanges(plan)) {
       List<ClusterQuery> clusters =
-          eksPlan(planOnly).clusters().stream()
+          EksPlan.of(planOnly.plan()).clusters().stream()
               .filter(cluster -> cluster.existsBefore() && !cluster.isDestroyed())
               .map(cluster -> cluster.query())
               .toList();
@@ -45,11 +45,12 @@ final class NetworkPathCut implements Rule {
     Cuts cuts = new Cuts(this);
     if (Network.changesIn(plan)) {
       Network network = network(scene);
-      Set<String> cutOff = new RouteCuts(plan, network, eksPlan(scene), cuts).find();
-      new EndpointCuts(plan, network, cutOff, cuts).find(eksPlan(scene));
+      Set<String> cutOff = new RouteCuts(plan, network, EksPlan.of(scene.plan()), cuts).find();
+      new EndpointCuts(plan, network, cutOff, cuts).find(EksPlan.of(scene.plan()));
     }
     if (firewallChanges(plan)) {
-      new FirewallCuts(plan, cuts).find(eksPlan(scene), scene.model().survivingClusters());
+      new FirewallCuts(plan, cuts)
+          .find(EksPlan.of(scene.plan()), scene.model().survivingClusters());
     }
     return cuts.outcomes();
   }
@@ -59,10 +60,7 @@ final class NetworkPathCut implements Rule {
   }
 
   private static Network network(Scene scene) {
-    return Network.of(scene.plan(), eksPlan(scene), scene.model().clusters(), scene.facts().aws());
-  }
-
-  private static EksPlan eksPlan(Scene scene) {
-    return scene.view(EksPlan.class, of -> EksPlan.of(of.plan()));
+    return Network.of(
+        scene.plan(), EksPlan.of(scene.plan()), scene.model().clusters(), scene.facts().aws());
   }
 }

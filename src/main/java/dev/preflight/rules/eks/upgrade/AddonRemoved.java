@@ -2,7 +2,6 @@ package dev.preflight.rules.eks.upgrade;
 
 import dev.preflight.model.Cause;
 import dev.preflight.plan.Resource;
-import dev.preflight.platform.eks.PlanScan;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.PlannedAddon;
 import dev.preflight.rules.Finding;
@@ -29,7 +28,7 @@ final class AddonRemoved implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    if (!PlanScan.destroysAny(scene.plan(), "aws_eks_addon")) {
+    if (!scene.plan().destroysAny("aws_eks_addon")) {
       return List.of();
     }
     return Changes.in(scene).stream().flatMap(change -> check(change).stream()).toList();

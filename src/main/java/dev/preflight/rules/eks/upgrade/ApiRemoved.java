@@ -15,6 +15,7 @@ import dev.preflight.model.Setting;
 import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.eks.EksCluster;
+import dev.preflight.platform.eks.EksPlan;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.PlannedObject;
 import dev.preflight.platform.eks.upgrade.RemovedApi;
@@ -113,7 +114,7 @@ final class ApiRemoved implements Rule {
   /** What a provider block may refer to for this cluster's host. */
   private static List<Address> addresses(Cluster cluster, Scene scene) {
     Optional<Resource> lookup =
-        Changes.eksPlan(scene).cluster(cluster.key()).flatMap(EksCluster::lookup);
+        EksPlan.of(scene.plan()).cluster(cluster.key()).flatMap(EksCluster::lookup);
     return Stream.concat(cluster.address().stream(), lookup.map(Resource::address).stream())
         .toList();
   }
@@ -150,7 +151,7 @@ final class ApiRemoved implements Rule {
 
   private List<Outcome> checkInUse(Cluster cluster, Scene scene) {
     Optional<List<Eks.Insight>> insights =
-        Changes.eksPlan(scene)
+        EksPlan.of(scene.plan())
             .cluster(cluster.key())
             .flatMap(
                 eks -> scene.facts().aws().get(AwsTopic.INSIGHTS, eks.scope(), eks.name()).known());

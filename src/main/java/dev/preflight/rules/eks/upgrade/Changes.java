@@ -20,12 +20,9 @@ record Changes(List<ClusterChange> all) {
     return scene.view(Changes.class, Changes::of).all();
   }
 
-  static EksPlan eksPlan(Scene scene) {
-    return scene.view(EksPlan.class, same -> EksPlan.of(same.plan()));
-  }
-
   private static Changes of(Scene scene) {
-    return new Changes(ClusterChange.in(eksPlan(scene), scene.model(), scene.facts().aws()));
+    return new Changes(
+        ClusterChange.in(EksPlan.of(scene.plan()), scene.model(), scene.facts().aws()));
   }
 
   /**

@@ -1,11 +1,13 @@
-package dev.preflight.live;
+package dev.preflight.io;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -16,14 +18,15 @@ import java.util.function.Supplier;
  * were thrown.
  */
 public final class Parallel<T> {
-  private final CompletableFuture<T> result;
+  private final FutureTask<T> task;
 
-  private Parallel(CompletableFuture<T> result) {
-    this.result = result;
+  private Parallel(Supplier<T> work, Executor executor) {
+    task = new FutureTask<>(work::get);
+    executor.execute(task);
   }
 
   public static <T> Parallel<T> start(Supplier<T> work) {
-    return new Parallel<>(CompletableFuture.supplyAsync(work, task -> daemon(task).start()));
+    return new Parallel<>(work, task -> daemon(task).start());
   }
 
   /** Applies the work to each input, so many at a time, and keeps their order. */
@@ -31,11 +34,7 @@ public final class Parallel<T> {
     ExecutorService pool = Executors.newFixedThreadPool(threads, Parallel::daemon);
     try {
       List<Parallel<R>> started =
-          inputs.stream()
-              .map(
-                  input ->
-                      new Parallel<>(CompletableFuture.supplyAsync(() -> work.apply(input), pool)))
-              .toList();
+          inputs.stream().map(input -> new Parallel<R>(() -> work.apply(input), pool)).toList();
       return started.stream().map(Parallel::await).toList();
     } finally {
       pool.shutdownNow();
@@ -44,25 +43,29 @@ public final class Parallel<T> {
 
   public T await() {
     try {
-      return result.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      return task.get();
+    } catch (ExecutionException | InterruptedException e) {
+      throw unwrapped(e);
     }
   }
 
   public T await(Duration limit) throws TimeoutException {
-    boolean ended =
-        result
-            .handle((value, failure) -> true)
-            .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
-            .join();
-    if (!ended) {
-      throw new TimeoutException();
+    try {
+      return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | InterruptedException e) {
+      throw unwrapped(e);
     }
-    return await();
+  }
+
+  private static RuntimeException unwrapped(Exception failure) {
+    if (failure.getCause() instanceof Error error) {
+      throw error;
+    }
+    if (failure.getCause() instanceof RuntimeException cause) {
+      return cause;
+    }
+    Thread.currentThread().interrupt();
+    return new CancellationException("the wait was interrupted");
   }
 
   private static Thread daemon(Runnable task) {
