@@ -18,6 +18,7 @@ public final class NodeRules {
         new NodesReplaced(),
         new NodePlacementLost(),
         new NodesRolled(),
+        new TaintEvictsPods(),
         new ApplyTimeout());
   }
 

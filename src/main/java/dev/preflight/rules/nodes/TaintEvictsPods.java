@@ -1,0 +1,86 @@
+package dev.preflight.rules.nodes;
+
+import dev.preflight.live.kube.ClusterIndex;
+import dev.preflight.live.kube.Taint;
+import dev.preflight.live.kube.WorkloadId;
+import dev.preflight.model.Cluster;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
+import dev.preflight.model.Operation;
+import dev.preflight.model.Phrases;
+import dev.preflight.rules.Finding;
+import dev.preflight.rules.GroupRule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.Severity;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** A NoExecute taint that is added to running nodes. The rehearsal plays only nodes that go. */
+final class TaintEvictsPods implements GroupRule {
+  @Override
+  public String id() {
+    return "taint-evicts-pods";
+  }
+
+  @Override
+  public Optional<Finding> check(Scene scene, Cluster cluster, NodeGroup group) {
+    List<Taint> added = addedInPlace(group);
+    if (added.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Set<WorkloadId>> evicted =
+        cluster
+            .state()
+            .known()
+            .filter(state -> state.pods().known().isPresent() && !group.liveNodes().isEmpty())
+            .map(state -> intolerant(new ClusterIndex(state), group, added));
+    if (evicted.filter(Set::isEmpty).isPresent()) {
+      return Optional.empty();
+    }
+    String message =
+        "Tainting %s with %s deletes, all at once, the pods of %s."
+            .formatted(
+                Phrases.quoted(group.name()),
+                Phrases.list(added),
+                evicted
+                    .map(Phrases::list)
+                    .orElse("every workload there that does not tolerate it"));
+    return Optional.of(
+        Finding.of(this, Severity.WARNING, group.address(), message)
+            .withWorkloads(evicted.orElse(Set.of()))
+            .withEvidence(
+                "Disruption budgets do not apply, and whether the pods fit elsewhere was not checked.")
+            .withFix(
+                "add the toleration first, or use NoSchedule and move the pods with kubectl drain"));
+  }
+
+  private static List<Taint> addedInPlace(NodeGroup group) {
+    boolean nodesStay =
+        group.operation() instanceof Operation.Untouched
+            || group.operation() instanceof Operation.Shrink;
+    if (!nodesStay || group.nodeCount() == 0) {
+      return List.of();
+    }
+    List<Taint> present = taints(group.before());
+    return taints(group.after()).stream()
+        .filter(taint -> taint.effect().equals(Taint.NO_EXECUTE) && !present.contains(taint))
+        .toList();
+  }
+
+  private static List<Taint> taints(Optional<NodeShape> side) {
+    return side.map(shape -> shape.registration().taints()).orElse(List.of());
+  }
+
+  private static Set<WorkloadId> intolerant(
+      ClusterIndex index, NodeGroup group, List<Taint> taints) {
+    return group.liveNodes().stream()
+        .flatMap(node -> index.podsOn(node.name()).stream())
+        .filter(pod -> !pod.finished() && !pod.mirror())
+        .filter(pod -> !taints.stream().allMatch(pod.spec().placement()::tolerates))
+        .map(index::workloadOf)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}
