@@ -25,6 +25,11 @@ final class PoolSupply implements Supply {
   /** A node large enough that a drain needs few of them; a larger pod gets a larger one. */
   private static final Resources ROOMY = new Resources(16_000, 64L << 30, 110, Map.of());
 
+  private static final Resources SMALL = new Resources(2_000, 4L << 30, 110, Map.of());
+
+  /** Near its limits a pool starts small nodes, so one node takes at most a quarter of the rest. */
+  private static final int NODES_IN_HEADROOM = 4;
+
   /** Labels that every pool can give a value for, whether or not it lists them. */
   private static final List<String> WELL_KNOWN =
       List.of(
@@ -154,7 +159,8 @@ final class PoolSupply implements Supply {
   }
 
   private Resources sizeFor(Resources asked) {
-    Resources size = ROOMY.max(asked.plus(asked));
+    Resources least = SMALL.max(asked.plus(asked));
+    Resources size = ROOMY.max(least);
     Resources limit = pool.limits().orElse(Resources.NONE);
     Map<String, Long> devices = new TreeMap<>(size.others());
     devices.replaceAll(
@@ -163,13 +169,16 @@ final class PoolSupply implements Supply {
                 ? Math.min(amount, limit.other(name) - inUse.other(name))
                 : amount);
     return new Resources(
-        within(size.cpuMillis(), limit.cpuMillis(), inUse.cpuMillis()),
-        within(size.memoryBytes(), limit.memoryBytes(), inUse.memoryBytes()),
+        within(least.cpuMillis(), size.cpuMillis(), limit.cpuMillis(), inUse.cpuMillis()),
+        within(least.memoryBytes(), size.memoryBytes(), limit.memoryBytes(), inUse.memoryBytes()),
         size.pods(),
         devices);
   }
 
-  private static long within(long size, long limit, long used) {
-    return limit == 0 ? size : Math.max(0, Math.min(size, limit - used));
+  private static long within(long least, long size, long limit, long used) {
+    long left = Math.max(0, limit - used);
+    return limit == 0
+        ? size
+        : Math.min(Math.min(size, left), Math.max(least, left / NODES_IN_HEADROOM));
   }
 }

@@ -105,7 +105,11 @@ final class PodUnschedulable extends DrainRule {
   }
 
   private Optional<Finding> autoscaled(GroupDrain drain) {
-    List<Impact<Harm.NeedsAutoscaler>> impacts = drain.impacts(Harm.NeedsAutoscaler.class);
+    Set<WorkloadId> beyondHelp = drain.suffering(Harm.Homeless.class);
+    List<Impact<Harm.NeedsAutoscaler>> impacts =
+        drain.impacts(Harm.NeedsAutoscaler.class).stream()
+            .filter(impact -> !beyondHelp.contains(impact.workload()))
+            .toList();
     if (impacts.isEmpty()) {
       return Optional.empty();
     }

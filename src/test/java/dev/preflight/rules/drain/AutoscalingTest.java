@@ -102,6 +102,18 @@ class AutoscalingTest {
     assertThat(lab.finding(RULE).severity()).isEqualTo(severity);
   }
 
+  @ParameterizedTest
+  @CsvSource({"2, BLOCKER", "8, NOTE"})
+  void podsThatEachNeedANodeShareTheLimit(int cpus, Severity severity) {
+    App web = deployment("web", "old-1", "old-2").cpu(1200).hostPort(80);
+    Lab lab =
+        removing(Change.keep(OTHER.tainted("system", "true")))
+            .withObject(nodePool("", "'limits': {'cpu': '" + cpus + "'},"))
+            .with(web);
+
+    assertThat(lab.finding(RULE).severity()).isEqualTo(severity);
+  }
+
   @Test
   void karpentersNodesShowItsPoolWhenTheListingHasNone() {
     Lab lab =
