@@ -95,7 +95,8 @@ class ArchitectureTest {
     "dev.cel.., dev.preflight.rules.custom..",
     "com.bertramlabs.., dev.preflight.source..",
     "j2html.., dev.preflight.report.render..",
-    "picocli.., dev.preflight.cli.."
+    "picocli.., dev.preflight.cli..",
+    "org.objectweb.., dev.preflight.build.."
   })
   void aLibraryStaysInItsPackage(String library, String home) {
     noClasses()

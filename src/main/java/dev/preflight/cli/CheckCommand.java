@@ -6,6 +6,7 @@ import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.Format;
 import dev.preflight.report.render.Terminal;
+import dev.preflight.rules.catalogue.Catalogue;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ final class CheckCommand implements Callable<Integer> {
       throw new InputException("name a plan, as in: preflight plan.json\nSee: preflight --help");
     }
     List<Output> files = outputs.stream().map(this::output).toList();
-    Run run = new Run(plans, inputs, streams, ahead);
+    Run run = new Run(plans, Catalogue.rules(), inputs, streams, ahead);
     Set<PlanReports.Extra> extras = new HashSet<>(format.extras());
     files.forEach(file -> extras.addAll(file.format().extras()));
     Report report = run.report(extras);

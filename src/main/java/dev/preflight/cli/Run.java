@@ -14,7 +14,6 @@ import dev.preflight.report.config.Config;
 import dev.preflight.rules.Fault;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
-import dev.preflight.rules.catalogue.Catalogue;
 import dev.preflight.source.Sources;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,13 +28,14 @@ import java.util.stream.Stream;
 final class Run {
   private final InputOptions options;
   private final Streams streams;
-  private final List<Rule> rules = Catalogue.rules();
+  private final List<Rule> rules;
   private final List<PlanInput> plans;
   private final Map<Path, Config> configs = new HashMap<>();
   private final Facts facts;
 
-  Run(List<Path> files, InputOptions options, Streams streams, ReadAhead ahead) {
+  Run(List<Path> files, List<Rule> rules, InputOptions options, Streams streams, ReadAhead ahead) {
     options.validate(streams);
+    this.rules = rules;
     this.options = options;
     this.streams = streams;
     Optional<Path> source = Optional.ofNullable(options.source);

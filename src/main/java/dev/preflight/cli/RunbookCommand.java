@@ -4,6 +4,7 @@ import dev.preflight.io.InputException;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.Format;
+import dev.preflight.rules.catalogue.Catalogue;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -45,7 +46,7 @@ final class RunbookCommand implements Callable<Integer> {
     if (!format.hasRunbook()) {
       throw new InputException("a runbook's --format is text, markdown or html");
     }
-    Run run = new Run(plans, inputs, streams, ReadAhead.NONE);
+    Run run = new Run(plans, Catalogue.rules(), inputs, streams, ReadAhead.NONE);
     Report report = run.report(EnumSet.allOf(PlanReports.Extra.class));
     streams.print(format.renderRunbook(report, streams.terminal()));
     return run.conclude(report.faults(), false);

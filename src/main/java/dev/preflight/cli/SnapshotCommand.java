@@ -2,6 +2,7 @@ package dev.preflight.cli;
 
 import dev.preflight.live.Facts;
 import dev.preflight.live.state.Snapshot;
+import dev.preflight.rules.catalogue.Catalogue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class SnapshotCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     inputs.refuseToOverwrite(file, plans);
-    Run run = new Run(plans, inputs, streams, ReadAhead.NONE);
+    Run run = new Run(plans, Catalogue.rules(), inputs, streams, ReadAhead.NONE);
     Facts facts = run.facts();
     if (!inputs.live) {
       facts

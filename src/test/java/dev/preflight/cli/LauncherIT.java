@@ -14,6 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The POSIX launcher and its class archive. */
 class LauncherIT {
@@ -103,6 +105,31 @@ class LauncherIT {
             PLAN);
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err()).contains("cannot write");
+  }
+
+  /** A limit on file size makes the kernel refuse a write midway, as a full disk does. */
+  @ParameterizedTest
+  @ValueSource(strings = {"\"$2\" --output json=kept", "snapshot \"$2\" -o kept"})
+  void aWriteThatFailsMidwayKeepsTheOldFile(String arguments) throws IOException {
+    Path kept = Files.writeString(folder.resolve("kept"), "the old content");
+    String state = Path.of(PLAN).resolveSibling("state/cluster.json").toString();
+
+    Program.Result result =
+        Program.run(
+            folder,
+            Map.of("PREFLIGHT_CACHE", "off"),
+            "sh",
+            "-c",
+            "ulimit -f 2; \"$1\" " + arguments + " --state \"$3\" >/dev/null",
+            "sh",
+            LAUNCHER,
+            PLAN,
+            state);
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("cannot write kept: File too large");
+    assertThat(kept).hasContent("the old content");
+    assertThat(folder.toFile().list()).containsExactly("kept");
   }
 
   private static Path awaitArchive(Path cache) throws InterruptedException {

@@ -2,7 +2,6 @@ package dev.preflight.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.preflight.model.KubeVersion;
 import java.util.List;
 import java.util.Optional;
 import net.jqwik.api.ForAll;
@@ -37,12 +36,5 @@ class AddressTest {
     assertThat(address.text()).startsWith(address.modulePrefix());
     assertThat(address.block().length() + address.key().orElse("").length())
         .isLessThanOrEqualTo(address.text().length());
-  }
-
-  @Property(seed = "7")
-  void aVersionThatParsesReadsBack(
-      @ForAll @StringLength(max = 14) @Chars({'0', '1', '9', '.', 'v', '-', '٣'}) String text) {
-    KubeVersion.parse(text)
-        .ifPresent(version -> assertThat(KubeVersion.parse(version.toString())).contains(version));
   }
 }

@@ -1,0 +1,57 @@
+package dev.preflight.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.report.Report;
+import dev.preflight.report.render.Format;
+import dev.preflight.report.render.Terminal;
+import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Outcome;
+import dev.preflight.rules.Rule;
+import dev.preflight.rules.Scene;
+import dev.preflight.rules.catalogue.Catalogue;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class RunTest {
+  private record Throwing(String id) implements Rule {
+    @Override
+    public List<Outcome> check(Scene scene) {
+      throw new IllegalStateException("hunter2");
+    }
+  }
+
+  @Test
+  void aRuleThatThrowsIsExitFourAndTheOthersStillRun() {
+    StringWriter errors = new StringWriter();
+    PrintWriter err = new PrintWriter(errors);
+    Streams streams = new Streams(InputStream.nullInputStream(), err, err, false, Map.of());
+    InputOptions options = new InputOptions();
+    options.offline = true;
+    List<Rule> rules = new ArrayList<>(List.of(new Throwing("broken")));
+    rules.addAll(Catalogue.rules());
+
+    Run run =
+        new Run(
+            List.of(Path.of("fixtures/demo/plan.json")), rules, options, streams, ReadAhead.NONE);
+    Report report = run.report(Set.of());
+
+    assertThat(run.conclude(report.faults(), true)).isEqualTo(4);
+    assertThat(errors.toString())
+        .contains("fault in broken", "IllegalStateException")
+        .doesNotContain("hunter2");
+    assertThat(report.notChecked()).map(NotChecked::rule).contains("broken");
+    assertThat(report.plans().get(0).checked()).contains("nodes-rolled").doesNotContain("broken");
+    assertThat(Format.TEXT.render(report, Terminal.PLAIN))
+        .contains("node-version-pinned")
+        .containsOnlyOnce("broken")
+        .doesNotContain("hunter2");
+  }
+}
