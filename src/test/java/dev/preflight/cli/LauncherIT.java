@@ -3,6 +3,7 @@ package dev.preflight.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.testing.Case;
+import dev.preflight.testing.ClassArchives;
 import dev.preflight.testing.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LauncherIT {
   private static final String LAUNCHER = System.getProperty("preflight.launcher");
   private static final String PLAN = Path.of("fixtures/demo/plan.json").toAbsolutePath().toString();
-  private static final int MOST_POLLS = 1200;
 
   @TempDir Path folder;
 
@@ -57,7 +57,7 @@ class LauncherIT {
     assertThat(Case.json(first.out()).get("verdict").asString()).isEqualTo("warn");
     assertThat(runs).map(CompletableFuture::join).containsOnly(first);
 
-    Path archive = awaitArchive(cache);
+    Path archive = ClassArchives.await(cache, 1).get(0);
     assertThat(run(cache, PLAN, "-Xshare:on")).isEqualTo(first);
 
     // What another JDK at the same path would find: an archive that is not its own.
@@ -130,16 +130,5 @@ class LauncherIT {
     assertThat(result.err()).contains("cannot write kept: File too large");
     assertThat(kept).hasContent("the old content");
     assertThat(folder.toFile().list()).containsExactly("kept");
-  }
-
-  private static Path awaitArchive(Path cache) throws InterruptedException {
-    for (int poll = 0; poll < MOST_POLLS; poll++) {
-      String[] names = cache.toFile().list();
-      if (names != null && names.length == 1 && names[0].endsWith(".jsa")) {
-        return cache.resolve(names[0]);
-      }
-      Thread.sleep(100);
-    }
-    throw new AssertionError("no archive appeared in " + cache);
   }
 }

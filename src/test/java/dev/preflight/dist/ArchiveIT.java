@@ -2,6 +2,7 @@ package dev.preflight.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.testing.ClassArchives;
 import dev.preflight.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,6 +57,37 @@ class ArchiveIT {
     assertThat(installed.out()).contains("blocker");
     assertThat(installed.out())
         .isEqualTo(demo(Path.of("fixtures/demo"), System.getProperty("preflight.launcher")).out());
+  }
+
+  @Test
+  void writesNothingIntoTheInstallationAndArchivesForEachJava() throws Exception {
+    List<Path> installed = filesIn(home);
+    Path cache = Files.createDirectory(elsewhere.resolve("cache"));
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    Path other = Files.createDirectories(elsewhere.resolve("other jdk/bin")).resolve("java");
+    Files.writeString(other, "#!/bin/sh\nexec '" + java + "' \"$@\"\n")
+        .toFile()
+        .setExecutable(true);
+
+    for (Path each : List.of(java, other)) {
+      Map<String, String> variables =
+          Map.of(
+              "PREFLIGHT_CACHE",
+              cache.toString(),
+              "JAVA_HOME",
+              each.getParent().getParent().toString());
+      Program.Result result = Program.run(home, variables, home + "/bin/preflight", "--version");
+      assertThat(result.out()).matches("preflight \\S+\n");
+    }
+
+    assertThat(ClassArchives.await(cache, 2)).hasSize(2);
+    assertThat(filesIn(home)).isEqualTo(installed);
+  }
+
+  private static List<Path> filesIn(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.sorted().toList();
+    }
   }
 
   private static Program.Result demo(Path folder, String launcher) throws IOException {

@@ -1,0 +1,26 @@
+package dev.preflight.testing;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The class archives that the launcher makes in the background. */
+public final class ClassArchives {
+  private static final int MOST_POLLS = 1200;
+
+  private ClassArchives() {}
+
+  /** Waits until the cache holds this many archives and nothing else. */
+  public static List<Path> await(Path cache, int count) throws InterruptedException {
+    for (int poll = 0; poll < MOST_POLLS; poll++) {
+      String[] names = cache.toFile().list();
+      if (names != null
+          && names.length == count
+          && Stream.of(names).allMatch(name -> name.endsWith(".jsa"))) {
+        return Stream.of(names).map(cache::resolve).toList();
+      }
+      Thread.sleep(100);
+    }
+    throw new AssertionError(count + " archives did not appear in " + cache);
+  }
+}
