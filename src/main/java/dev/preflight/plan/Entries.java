@@ -26,6 +26,10 @@ final class Entries {
     }
     Address address = new Address(text.value());
     String type = type(entry, address);
+    if (entry.get("type") instanceof Value.Text stated && !stated.value().equals(type)) {
+      throw refusals.because(
+          "has an entry whose type does not match its address, " + quoted(address));
+    }
     Value change = entry.get("change");
     Action action = action(entry, address);
     Value before = secrets.conceal(type, change.get("before"), change.get("before_sensitive"));

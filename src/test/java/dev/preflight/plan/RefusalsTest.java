@@ -39,6 +39,7 @@ class RefusalsTest {
         arguments(PLAN.replace("1.2", "2.0"), "format_version 2.0"),
         arguments(Plans.json("'resource_changes': {}"), "not a list"),
         arguments(Plans.json("'resource_changes': [null]"), "without an address"),
+        arguments(PLAN.replace("pool.a", "x"), "type does not match its address, x"),
         arguments(Plans.withChange("null"), "no action for pool.a"),
         arguments(PLAN.replace("\"update\"", "\"update\", null"), "for pool.a"),
         arguments(PLAN.replace("update", "replace"), "the action [replace]"),
