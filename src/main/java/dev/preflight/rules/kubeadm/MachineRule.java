@@ -3,9 +3,11 @@ package dev.preflight.rules.kubeadm;
 import dev.preflight.model.Cause;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
+import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
 import dev.preflight.platform.kubeadm.KubeadmPlan;
 import dev.preflight.platform.kubeadm.Machine;
+import dev.preflight.platform.kubeadm.ScalingGroups;
 import dev.preflight.platform.kubeadm.SelfManagedCluster;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Outcome;
@@ -31,6 +33,14 @@ abstract class MachineRule implements Rule {
     plan.surviving().forEach(cluster -> outcomes.addAll(check(cluster, plan)));
     if (plan.suspects().stream().anyMatch(this::concerns)) {
       outcomes.add(new NotChecked(id(), plan.whyUnmatched(scene.facts())));
+    }
+    List<Address> groups = ScalingGroups.disturbed(scene.plan());
+    if (!groups.isEmpty()) {
+      outcomes.add(
+          new NotChecked(
+              id(),
+              Phrases.list(groups)
+                  + " may hold nodes of a self-managed cluster, and machines in a scaling group are not matched"));
     }
     return outcomes;
   }

@@ -27,6 +27,21 @@ class EtcdTest {
   }
 
   @Test
+  void aScalingGroupThatLooksLikeNodesIsNotPassedInSilence() {
+    String nodes = Edits.json("{'name': 'main', 'tag': [{'key': 'kubernetes.io/cluster/lab'}]}");
+    Checked checked =
+        AksCases.steady()
+            .add("aws_autoscaling_group.main", nodes, "null", "delete")
+            .add("aws_autoscaling_group.shop", Edits.json("{'name': 'shop'}"), "null", "delete")
+            .check();
+
+    assertThat(checked.unchecked()).contains(QUORUM);
+    assertThat(checked.notChecked())
+        .allSatisfy(
+            gap -> assertThat(gap.reason()).startsWith("aws_autoscaling_group.main may hold"));
+  }
+
+  @Test
   void allMembersGoing() {
     Checked checked = Kubeadm.allMoved().check();
 
