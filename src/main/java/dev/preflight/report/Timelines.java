@@ -7,12 +7,12 @@ import dev.preflight.plan.Address;
 import dev.preflight.rehearsal.Timeline;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import dev.preflight.rules.capacity.CapacityRules;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Each node group's timeline. The rehearsal assumes that new nodes start; where a blocker says that
@@ -22,7 +22,6 @@ import java.util.Set;
  * pools, so timelines and blockers are matched by name too.
  */
 final class Timelines {
-  private static final Set<String> SHORTAGES = Set.of("subnet-ips-exhausted", "quota-exceeded");
 
   private final Map<Address, List<Timeline>> timelines = new HashMap<>();
   private final Map<Address, List<String>> shortages = new HashMap<>();
@@ -32,7 +31,8 @@ final class Timelines {
       timelines.computeIfAbsent(timeline.group(), address -> new ArrayList<>()).add(timeline);
     }
     for (Finding finding : findings) {
-      if (finding.severity() == Severity.BLOCKER && SHORTAGES.contains(finding.rule())) {
+      if (finding.severity() == Severity.BLOCKER
+          && CapacityRules.SHORTAGES.contains(finding.rule())) {
         shortages
             .computeIfAbsent(finding.address(), address -> new ArrayList<>())
             .add(finding.message());

@@ -11,6 +11,7 @@ import dev.preflight.report.runbook.Runbook.Procedure;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
+import dev.preflight.rules.capacity.CapacityRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,8 +33,6 @@ final class PoolChangeProcedures {
           "pdb-blocks-drain",
           "pod-unschedulable",
           "workload-outage");
-
-  private static final Set<String> SHORT_OF_ROOM = Set.of("subnet-ips-exhausted", "quota-exceeded");
 
   private record Advised(Move move, MoveAdvisor advisor, PoolCommands old) {}
 
@@ -62,7 +61,7 @@ final class PoolChangeProcedures {
     Scene scene = briefing.scene();
     Set<Address> inTrouble =
         briefing.findings().stream()
-            .filter(it -> SHORT_OF_ROOM.contains(it.rule()))
+            .filter(it -> CapacityRules.SHORTAGES.contains(it.rule()))
             .map(Finding::address)
             .collect(Collectors.toSet());
     List<Move> moves =
@@ -142,7 +141,7 @@ final class PoolChangeProcedures {
     return onTheGroup
         && finding.severity() == Severity.BLOCKER
         && !RESOLVED_BY_THE_STEPS.contains(finding.rule())
-        && !SHORT_OF_ROOM.contains(finding.rule());
+        && !CapacityRules.SHORTAGES.contains(finding.rule());
   }
 
   private static Procedure retirement(Move move, PoolCommands old) {

@@ -7,6 +7,7 @@ import dev.preflight.platform.eks.EksCluster;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the {@code host} of a resource's Kubernetes provider refers to. */
 public final class ProviderHost {
@@ -25,11 +26,13 @@ public final class ProviderHost {
   /** Whether that is this cluster, a lookup of it, or a module that holds it. */
   public boolean isThatOf(EksCluster cluster) {
     return lookedUp.contains(cluster.name())
-        || cluster.resource().or(cluster::lookup).filter(this::isReferredTo).isPresent();
+        || Stream.concat(cluster.resource().stream(), cluster.lookup().stream())
+            .anyMatch(it -> refersTo(it.address()));
   }
 
-  private boolean isReferredTo(Resource cluster) {
-    String address = cluster.address().text() + ".";
+  /** Whether that is this resource, or a module that holds it. */
+  public boolean refersTo(Address resource) {
+    String address = resource.text() + ".";
     return references.stream()
         .anyMatch(name -> address.startsWith(name + ".") || address.startsWith(name + "["));
   }

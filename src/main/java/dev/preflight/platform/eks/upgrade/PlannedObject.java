@@ -2,7 +2,6 @@ package dev.preflight.platform.eks.upgrade;
 
 import dev.preflight.model.Setting;
 import dev.preflight.plan.Action;
-import dev.preflight.plan.Address;
 import dev.preflight.plan.Plan;
 import dev.preflight.plan.Resource;
 import java.util.ArrayList;
@@ -64,17 +63,5 @@ public record PlannedObject(Resource resource, String apiVersion, String kind, S
         raw.after().path(version).text().orElse(""),
         raw.after().path(kind).text().orElse(""),
         Setting.of(raw, attribute));
-  }
-
-  /** Whether its provider's {@code host} refers to one of these, or to a module that holds one. */
-  public boolean isAddressedTo(List<Address> cluster, Plan plan) {
-    for (String name :
-        plan.configuration().provider(resource.address()).path("host.references").texts()) {
-      if (cluster.stream()
-          .anyMatch(it -> it.text().equals(name) || it.text().startsWith(name + "."))) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -12,10 +12,9 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.ControlPlane;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.Setting;
-import dev.preflight.plan.Address;
 import dev.preflight.plan.Resource;
-import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksPlan;
+import dev.preflight.platform.eks.access.ProviderHost;
 import dev.preflight.platform.eks.upgrade.ClusterChange;
 import dev.preflight.platform.eks.upgrade.PlannedObject;
 import dev.preflight.platform.eks.upgrade.RemovedApi;
@@ -30,7 +29,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The target version no longer serves an API that the plan or the cluster uses. It judges every
@@ -95,11 +93,7 @@ final class ApiRemoved implements Rule {
       return List.of();
     }
     List<Cluster> owners =
-        all.size() == 1
-            ? all
-            : all.stream()
-                .filter(it -> object.isAddressedTo(addresses(it, scene), scene.plan()))
-                .toList();
+        all.size() == 1 ? all : all.stream().filter(it -> isHomeOf(object, it, scene)).toList();
     if (owners.size() != 1) {
       String why =
           "%s uses %s, removed in %s, and the plan does not tell which cluster it is in"
@@ -112,11 +106,12 @@ final class ApiRemoved implements Rule {
   }
 
   /** What a provider block may refer to for this cluster's host. */
-  private static List<Address> addresses(Cluster cluster, Scene scene) {
-    Optional<Resource> lookup =
-        EksPlan.of(scene.plan()).cluster(cluster.key()).flatMap(EksCluster::lookup);
-    return Stream.concat(cluster.address().stream(), lookup.map(Resource::address).stream())
-        .toList();
+  private static boolean isHomeOf(PlannedObject object, Cluster cluster, Scene scene) {
+    ProviderHost host = new ProviderHost(scene.plan(), object.resource());
+    return EksPlan.of(scene.plan())
+        .cluster(cluster.key())
+        .map(host::isThatOf)
+        .orElseGet(() -> cluster.address().filter(host::refersTo).isPresent());
   }
 
   private static boolean breaks(PlannedObject object, RemovedApi api, Cluster cluster) {
