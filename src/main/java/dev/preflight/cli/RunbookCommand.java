@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,7 +48,9 @@ final class RunbookCommand implements Callable<Integer> {
       throw new InputException("a runbook's --format is text, markdown or html");
     }
     Run run = new Run(plans, Catalogue.rules(), inputs, streams, ReadAhead.NONE);
-    Report report = run.report(EnumSet.allOf(PlanReports.Extra.class));
+    Set<PlanReports.Extra> extras = EnumSet.of(PlanReports.Extra.RUNBOOK);
+    extras.addAll(format.extras());
+    Report report = run.report(extras);
     streams.print(format.renderRunbook(report, streams.terminal()));
     return run.conclude(report.faults(), false);
   }

@@ -50,6 +50,7 @@ final class FieldMap extends AbstractMap<String, Value> {
   }
 
   private static boolean repeats(String[] names) {
+    // One bit for each hash spares most names the search.
     long seen = 0;
     for (int i = 0; i < names.length; i++) {
       long bit = 1L << (names[i].hashCode() & 63);

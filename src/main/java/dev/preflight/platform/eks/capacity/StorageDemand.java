@@ -3,6 +3,7 @@ package dev.preflight.platform.eks.capacity;
 import dev.preflight.live.aws.Ec2;
 import dev.preflight.model.Cluster;
 import dev.preflight.plan.Address;
+import dev.preflight.plan.Resource;
 import dev.preflight.plan.Value;
 import dev.preflight.platform.eks.EksCluster;
 import dev.preflight.platform.eks.EksGroup;
@@ -22,20 +23,16 @@ public record StorageDemand(
     List<StorageDemand> demands = new ArrayList<>();
     for (Growth growth : Growth.in(cluster)) {
       Address address = growth.group().address();
-      eks.groups().stream()
-          .filter(
-              group ->
-                  growth.extra() > 0
-                      && group.resource().address().equals(address)
-                      && group.resource().existsAfter())
-          .forEach(
-              group ->
-                  gibByType(group)
-                      .forEach(
-                          (type, gib) ->
-                              demands.add(
-                                  new StorageDemand(
-                                      address, growth.subject(), type, growth.extra(), gib))));
+      for (EksGroup group : eks.groups()) {
+        Resource resource = group.resource();
+        if (growth.extra() > 0 && resource.address().equals(address) && resource.existsAfter()) {
+          gibByType(group)
+              .forEach(
+                  (type, gib) ->
+                      demands.add(
+                          new StorageDemand(address, growth.subject(), type, growth.extra(), gib)));
+        }
+      }
     }
     return demands;
   }

@@ -25,7 +25,6 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import dev.preflight.rules.Severity;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -66,7 +65,7 @@ final class ApiRemoved implements Rule {
 
   @Override
   public List<Outcome> check(Scene scene) {
-    Set<Outcome> outcomes = new LinkedHashSet<>();
+    List<Outcome> outcomes = new ArrayList<>();
     for (PlannedObject object : PlannedObject.in(scene.plan())) {
       RemovedApi.find(object.apiVersion(), object.kind())
           .ifPresent(api -> outcomes.addAll(checkPlanned(object, api, scene)));
@@ -84,7 +83,7 @@ final class ApiRemoved implements Rule {
                     + " is not known until apply"));
       }
     }
-    return List.copyOf(outcomes);
+    return outcomes;
   }
 
   private List<Outcome> checkPlanned(PlannedObject object, RemovedApi api, Scene scene) {
@@ -105,7 +104,6 @@ final class ApiRemoved implements Rule {
         : List.of();
   }
 
-  /** What a provider block may refer to for this cluster's host. */
   private static boolean isHomeOf(PlannedObject object, Cluster cluster, Scene scene) {
     ProviderHost host = new ProviderHost(scene.plan(), object.resource());
     return EksPlan.of(scene.plan())

@@ -8,9 +8,7 @@ import dev.preflight.rules.Outcome;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Scene;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /** The EKS clusters that a plan changes and does not destroy, worked out once for this family. */
@@ -25,25 +23,19 @@ record Changes(List<ClusterChange> all) {
         ClusterChange.in(EksPlan.of(scene.plan()), scene.model(), scene.facts().aws()));
   }
 
-  /**
-   * For a rule that turns on the planned version. Equal reasons from many clusters are said once.
-   */
+  /** For a rule that turns on the planned version. */
   static List<Outcome> checkTarget(
       Rule rule, Scene scene, Function<ClusterChange, List<Outcome>> check) {
     List<Outcome> outcomes = new ArrayList<>();
-    Set<String> reasons = new HashSet<>();
+
     for (ClusterChange change : in(scene)) {
       if (change.targetIsUnknown()) {
         outcomes.add(
             new NotChecked(
                 rule.id(),
                 "the version of cluster " + change.quotedName() + " is not known until apply"));
-        continue;
-      }
-      for (Outcome outcome : check.apply(change)) {
-        if (!(outcome instanceof NotChecked gap) || reasons.add(gap.reason())) {
-          outcomes.add(outcome);
-        }
+      } else {
+        outcomes.addAll(check.apply(change));
       }
     }
     return outcomes;
