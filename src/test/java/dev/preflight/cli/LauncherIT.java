@@ -93,16 +93,7 @@ class LauncherIT {
 
   @Test
   void aFullDiskIsAnErrorAndNoPass() throws IOException {
-    Program.Result result =
-        Program.run(
-            folder,
-            Map.of("PREFLIGHT_CACHE", "off"),
-            "sh",
-            "-c",
-            "\"$1\" \"$2\" --offline >/dev/full",
-            "sh",
-            LAUNCHER,
-            PLAN);
+    Program.Result result = inShell("\"$1\" \"$2\" --offline >/dev/full");
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err()).contains("cannot write");
   }
@@ -112,23 +103,20 @@ class LauncherIT {
   @ValueSource(strings = {"\"$2\" --output json=kept", "snapshot \"$2\" -o kept"})
   void aWriteThatFailsMidwayKeepsTheOldFile(String arguments) throws IOException {
     Path kept = Files.writeString(folder.resolve("kept"), "the old content");
-    String state = Path.of(PLAN).resolveSibling("state/cluster.json").toString();
 
     Program.Result result =
-        Program.run(
-            folder,
-            Map.of("PREFLIGHT_CACHE", "off"),
-            "sh",
-            "-c",
-            "ulimit -f 2; \"$1\" " + arguments + " --state \"$3\" >/dev/null",
-            "sh",
-            LAUNCHER,
-            PLAN,
-            state);
+        inShell("ulimit -f 2; \"$1\" " + arguments + " --state \"$3\" >/dev/null");
 
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err()).contains("cannot write kept: File too large");
     assertThat(kept).hasContent("the old content");
     assertThat(folder.toFile().list()).containsExactly("kept");
+  }
+
+  /** The script gets the launcher, the demo's plan and its cluster state as $1, $2 and $3. */
+  private Program.Result inShell(String script) throws IOException {
+    String state = Path.of(PLAN).resolveSibling("state/cluster.json").toString();
+    return Program.run(
+        folder, Map.of("PREFLIGHT_CACHE", "off"), "sh", "-c", script, "sh", LAUNCHER, PLAN, state);
   }
 }

@@ -6,6 +6,7 @@ import dev.preflight.plan.Secrets;
 import dev.preflight.report.render.Format;
 import dev.preflight.report.render.Terminal;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.KarpenterCases;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +16,7 @@ class PlanReportsTest {
   @Test
   void aControlPlaneShortageDoesNotStopAPoolAtTheSameAddress() {
     Report report =
-        withKarpenterPool()
+        KarpenterCases.withPool("{\"alias\": \"al2023@latest\"}", "10%")
             .editState(
                 "subnets.json",
                 list ->
@@ -55,29 +56,5 @@ class PlanReportsTest {
     return group.timeline().orElseThrow().steps().stream()
         .flatMap(step -> step.stuck().stream())
         .toList();
-  }
-
-  private static Case withKarpenterPool() {
-    return Case.of("demo")
-        .editEach(
-            "Node",
-            node -> {
-              if (node.at("/metadata/labels/eks.amazonaws.com~1nodegroup")
-                  .asString()
-                  .equals("custom")) {
-                node.withObject("/metadata/labels")
-                    .put("karpenter.sh/nodepool", "spot")
-                    .remove("eks.amazonaws.com/nodegroup");
-              }
-            })
-        .addObject(
-            """
-            {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": "spot"},
-             "spec": {"template": {"spec": {"nodeClassRef":
-               {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}}}}}""")
-        .addObject(
-            """
-            {"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass", "metadata": {"name": "default"},
-             "spec": {"amiSelectorTerms": [{"alias": "al2023@latest"}]}}""");
   }
 }

@@ -11,6 +11,7 @@ import dev.preflight.plan.Address;
 import dev.preflight.platform.Platforms;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.KarpenterCases;
 import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -146,35 +147,13 @@ class EksPlatformTest {
    * Hands the demo's "custom" node to a Karpenter pool, and marks its pods as not to be disrupted.
    */
   private static Case withKarpenter(String amiTerm, String budget) {
-    return Case.of("demo")
-        .editEach(
-            "Node",
-            node -> {
-              if (node.at("/metadata/labels/eks.amazonaws.com~1nodegroup")
-                  .asString()
-                  .equals("custom")) {
-                node.withObject("/metadata/labels")
-                    .put("karpenter.sh/nodepool", "spot")
-                    .remove("eks.amazonaws.com/nodegroup");
-              }
-            })
+    return KarpenterCases.withPool(amiTerm, budget)
         .editEach(
             "Pod",
             pod -> {
               if (pod.at("/metadata/namespace").asString().equals("checkout")) {
                 pod.withObject("/metadata/annotations").put("karpenter.sh/do-not-disrupt", "true");
               }
-            })
-        .addObject(
-            """
-            {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": "spot"},
-             "spec": {"disruption": {"budgets": [{"nodes": "%s"}]}, "template": {"spec": {"nodeClassRef":
-               {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}}}}}"""
-                .formatted(budget))
-        .addObject(
-            """
-            {"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass", "metadata": {"name": "default"},
-             "spec": {"amiSelectorTerms": [%s]}}"""
-                .formatted(amiTerm));
+            });
   }
 }

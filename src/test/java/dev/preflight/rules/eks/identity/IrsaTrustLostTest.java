@@ -21,6 +21,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class IrsaTrustLostTest {
+  private static final String AGENT = "aws_eks_addon.agent";
   private static final String RULE = "irsa-trust-lost";
   private static final WorkloadId FRONTEND_PODS = new WorkloadId("shop", "Deployment", "frontend");
 
@@ -131,27 +132,17 @@ class IrsaTrustLostTest {
 
   @Test
   void podIdentityIsLostWithItsAgent() {
-    String agent = "aws_eks_addon.agent";
-    Case shop =
-        Variants.existing(
-            Shop.withPodIdentity(),
-            agent,
-            "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
-    assertThat(Edits.delete(shop, agent).check().only(RULE).workloads())
+    Case shop = withAgent(Shop.withPodIdentity());
+    assertThat(Edits.delete(shop, AGENT).check().only(RULE).workloads())
         .containsExactly(FRONTEND_PODS);
 
-    assertThat(shop.before(agent, "/preserve", "true").check().of(RULE)).isEmpty();
+    assertThat(shop.before(AGENT, "/preserve", "true").check().of(RULE)).isEmpty();
   }
 
   @Test
   void theAgentAlsoServesAssociationsOutsideThePlan() {
-    String agent = "aws_eks_addon.agent";
-    Case shop =
-        Variants.existing(
-            Shop.unchanged(),
-            agent,
-            "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
-    assertThat(Edits.delete(shop, agent).check().of(RULE)).isEmpty();
+    Case shop = withAgent(Shop.unchanged());
+    assertThat(Edits.delete(shop, AGENT).check().of(RULE)).isEmpty();
     shop.editEach(
         "Pod",
         pod -> {
@@ -224,5 +215,10 @@ class IrsaTrustLostTest {
 
     assertThat(checked.findings()).isEmpty();
     assertThat(checked.unchecked()).containsExactly(RULE);
+  }
+
+  private static Case withAgent(Case shop) {
+    return Variants.existing(
+        shop, AGENT, "{'cluster_name':'shop','addon_name':'eks-pod-identity-agent'}");
   }
 }
