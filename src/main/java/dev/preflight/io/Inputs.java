@@ -4,6 +4,7 @@ import java.io.InputStream;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.json.JsonFactory;
 
 /** Opens JSON within our limits. Jackson itself decodes UTF-8, UTF-16 and byte-order marks. */
@@ -13,6 +14,7 @@ public final class Inputs {
 
   private static final JsonFactory JSON =
       JsonFactory.builder()
+          .enable(TokenStreamFactory.Feature.INTERN_PROPERTY_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxDocumentLength(MAX_BYTES)

@@ -11,12 +11,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What an API refuses: a table in {@code rules/data}, whose header gives the syntax. */
 public final class ApiConstraints {
-  private final List<Row> rows;
+  private final List<List<String>> rows;
+  private final Map<String, List<Row>> byType = new ConcurrentHashMap<>();
 
   /** A resource that a row may look at: the changed one, or one that it is tied to. */
   public record Part(Optional<Resource> resource, Value before, Value after) {
@@ -44,11 +46,9 @@ public final class ApiConstraints {
     MORE_THAN
   }
 
-  private record Row(
-      List<String> types, Call call, boolean certain, List<Term> terms, String reason, String fix) {
+  private record Row(Call call, boolean certain, List<Term> terms, String reason, String fix) {
     static Row of(List<String> cells) {
       return new Row(
-          List.of(cells.get(0).split(" ", -1)),
           Call.valueOf(cells.get(1).toUpperCase(Locale.ROOT)),
           cells.get(2).equals("blocker"),
           Stream.of(cells.get(3).split(" & ", -1)).map(Term::of).toList(),
@@ -153,7 +153,14 @@ public final class ApiConstraints {
   }
 
   public ApiConstraints(String table) {
-    rows = Bundled.table(table).stream().map(Row::of).toList();
+    rows = Bundled.table(table);
+  }
+
+  private List<Row> rowsOf(String type) {
+    return rows.stream()
+        .filter(cells -> List.of(cells.get(0).split(" ", -1)).contains(type))
+        .map(Row::of)
+        .toList();
   }
 
   /** {@code tied} holds the parts that the rows name. */
@@ -164,8 +171,8 @@ public final class ApiConstraints {
     Map<String, Part> parts = new HashMap<>(tied);
     parts.put("", Part.of(resource));
     Map<String, RejectedChange> byReason = new LinkedHashMap<>();
-    for (Row row : rows) {
-      if (row.types.contains(resource.type()) && row.refuses(resource.action(), parts)) {
+    for (Row row : byType.computeIfAbsent(resource.type(), this::rowsOf)) {
+      if (row.refuses(resource.action(), parts)) {
         Term first = row.terms.get(0);
         byReason.putIfAbsent(
             row.reason,

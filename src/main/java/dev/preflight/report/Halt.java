@@ -24,14 +24,14 @@ public record Halt(Kind kind, int step, Reported cause, List<String> details) {
     BEHIND_CLUSTER
   }
 
-  /** In the order of the steps. {@code findings} are the plan's, or at least the cluster's. */
-  public static List<Halt> of(ClusterSummary cluster, GroupSummary group, List<Reported> findings) {
+  /** In the order of the steps. {@code alarms} are the cluster's blockers and warnings. */
+  public static List<Halt> of(ClusterSummary cluster, GroupSummary group, List<Reported> alarms) {
     List<Timeline.Step> steps = group.timeline().map(Timeline::steps).orElse(List.of());
     List<Halt> halts = new ArrayList<>();
-    for (Reported one : findings) {
+    for (Reported one : alarms) {
       Finding finding = one.finding();
       boolean blocker = finding.severity() == Severity.BLOCKER;
-      if (finding.severity() != Severity.NOTE && cluster.isAbout(group, finding)) {
+      if (cluster.isAbout(group, finding)) {
         List<Halt> stuck = sticking(one, steps);
         halts.addAll(
             stuck.isEmpty() && blocker

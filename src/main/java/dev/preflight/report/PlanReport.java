@@ -7,6 +7,7 @@ import dev.preflight.model.change.Change;
 import dev.preflight.platform.Occasion;
 import dev.preflight.rules.Fault;
 import dev.preflight.rules.NotChecked;
+import dev.preflight.rules.Severity;
 import dev.preflight.runbook.Fixes;
 import dev.preflight.runbook.Runbook;
 import java.util.List;
@@ -40,5 +41,14 @@ public record PlanReport(
 
   public Report alone() {
     return new Report(List.of(this));
+  }
+
+  /** A cluster's blockers and warnings, worst first. */
+  public List<Reported> alarmsOf(ClusterSummary cluster) {
+    return findings.stream()
+        .filter(
+            it ->
+                it.finding().severity() != Severity.NOTE && it.clusters().contains(cluster.name()))
+        .toList();
   }
 }

@@ -48,7 +48,9 @@ public record UserData(
             : launch.get("user_data_base64");
     String encoded = value.text().orElse("");
     // A launch configuration keeps only a SHA-1 digest.
-    if (value.isUnknown() || encoded.matches("[0-9a-f]{40}")) {
+    if (value.isUnset()) {
+      return NONE;
+    } else if (value.isUnknown() || encoded.matches("[0-9a-f]{40}")) {
       return UNKNOWN;
     }
     try {

@@ -13,6 +13,9 @@ final class Glob {
    * star in it is covered by nothing but a star.
    */
   static boolean covers(String pattern, String text) {
+    if (pattern.equals(text)) {
+      return true;
+    }
     int at = 0;
     int star = -1;
     int resume = 0;

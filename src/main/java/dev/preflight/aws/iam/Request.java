@@ -1,7 +1,5 @@
 package dev.preflight.aws.iam;
 
-import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,20 +7,21 @@ import java.util.Optional;
  * A call to assume a role.
  *
  * @param principal its type and name, as {@link Statement#principal} spells them
- * @param context the condition keys whose values are known, in lower case; "" for one that is not
- *     sent
+ * @param context the condition keys whose values are known; "" for one that is not sent
  */
 public record Request(String principal, String action, Map<String, String> context) {
 
-  public Request {
-    Map<String, String> lowered = new HashMap<>();
-    context.forEach((key, value) -> lowered.put(key.toLowerCase(Locale.ROOT), value));
-    context = Map.copyOf(lowered);
+  Optional<String> value(String key) {
+    return entry(key).filter(value -> !value.isEmpty());
   }
 
-  Optional<String> value(String key) {
-    return Optional.ofNullable(context.get(key.toLowerCase(Locale.ROOT)))
-        .filter(value -> !value.isEmpty());
+  private Optional<String> entry(String key) {
+    for (Map.Entry<String, String> entry : context.entrySet()) {
+      if (entry.getKey().equalsIgnoreCase(key)) {
+        return Optional.of(entry.getValue());
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -30,7 +29,8 @@ public record Request(String principal, String action, Map<String, String> conte
    * network; any other key is a claim, and a token has none but those in the context.
    */
   boolean decides(String key) {
-    String name = key.toLowerCase(Locale.ROOT);
-    return context.containsKey(name) || !(name.startsWith("aws:") || name.startsWith("sts:"));
+    boolean ofAws =
+        key.regionMatches(true, 0, "aws:", 0, 4) || key.regionMatches(true, 0, "sts:", 0, 4);
+    return !ofAws || entry(key).isPresent();
   }
 }

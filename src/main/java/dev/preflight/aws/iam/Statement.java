@@ -47,8 +47,8 @@ public record Statement(
       return "*";
     }
     // IAM stores a bare account number as the ARN of the account's root.
-    String[] parts = name.split(":", -1);
-    boolean root = type.equals("AWS") && parts.length == 6 && parts[5].equals("root");
+    String[] parts = type.equals("AWS") ? name.split(":", -1) : new String[0];
+    boolean root = parts.length == 6 && parts[5].equals("root");
     // China takes both spellings of EC2's principal.
     return type
         + ":"

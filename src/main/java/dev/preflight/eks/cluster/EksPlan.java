@@ -39,6 +39,7 @@ public final class EksPlan {
   private final Lazy<ClusterMatcher<EksCluster>> states;
   private final List<Members> drafts = new ArrayList<>();
   private final Map<String, List<Members>> draftsByName = new HashMap<>();
+  private final Map<List<String>, List<Members>> candidates = new HashMap<>();
   private final Map<String, EksCluster> byKey = new LinkedHashMap<>();
   private final Lazy<List<EksCluster>> clusters = new Lazy<>(() -> List.copyOf(byKey.values()));
   private final Map<Resource, EksCluster> byPart = new HashMap<>();
@@ -130,9 +131,12 @@ public final class EksPlan {
   private Optional<Members> find(Resource part, String name) {
     AwsScope scope = AwsScopes.of(plan, part);
     List<Members> namesakes =
-        draftsByName.getOrDefault(name, List.of()).stream()
-            .filter(draft -> AwsScopes.mayBeSame(scope, draft.scope()))
-            .toList();
+        candidates.computeIfAbsent(
+            List.of(name, scope.account(), scope.region()),
+            first ->
+                draftsByName.getOrDefault(name, List.of()).stream()
+                    .filter(draft -> AwsScopes.mayBeSame(scope, draft.scope()))
+                    .toList());
     // A cluster moved without a moved block stands twice: once deleted, once created.
     List<Members> sameSide =
         namesakes.stream()
@@ -148,6 +152,7 @@ public final class EksPlan {
   private Members draft(Resource anchor, String name) {
     Members draft = new Members(name, AwsScopes.of(plan, anchor), anchor, new ArrayList<>());
     drafts.add(draft);
+    candidates.clear();
     Set<String> names = new HashSet<>(List.of(name));
     if (isCluster(anchor)) {
       names.addAll(anchor.after().get("name").texts());

@@ -55,7 +55,7 @@ public final class FieldMap extends AbstractMap<String, Value> {
     long seen = 0;
     for (int i = 0; i < names.length; i++) {
       long bit = 1L << (names[i].hashCode() & 63);
-      if ((seen & bit) != 0 && indexOf(names, names[i]) < i) {
+      if ((seen & bit) != 0 && Arrays.asList(names).indexOf(names[i]) < i) {
         return true;
       }
       seen |= bit;
@@ -63,7 +63,13 @@ public final class FieldMap extends AbstractMap<String, Value> {
     return false;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A parser's names and the code's literals are interned.
   private static int indexOf(String[] names, Object name) {
+    for (int i = 0; i < names.length; i++) {
+      if (names[i] == name) {
+        return i;
+      }
+    }
     int hash = name.hashCode();
     for (int i = 0; i < names.length; i++) {
       if (names[i].hashCode() == hash && names[i].equals(name)) {

@@ -134,9 +134,19 @@ public sealed interface Value
 
   /** The names of the fields that {@link #differsFrom differ}, sorted. */
   default List<String> changedFields(Value after) {
-    SortedMap<String, Value> both = new TreeMap<>(fields());
-    both.putAll(after.fields());
-    return both.keySet().stream().filter(name -> get(name).differsFrom(after.get(name))).toList();
+    List<String> changed = new ArrayList<>();
+    for (String name : fields().keySet()) {
+      if (get(name).differsFrom(after.get(name))) {
+        changed.add(name);
+      }
+    }
+    for (String name : after.fields().keySet()) {
+      if (!fields().containsKey(name) && get(name).differsFrom(after.get(name))) {
+        changed.add(name);
+      }
+    }
+    changed.sort(null);
+    return changed;
   }
 
   /** A scalar as text, even a sensitive one; empty for "". Use {@link #shown} to quote a value. */
@@ -177,8 +187,10 @@ public sealed interface Value
 
   /** The known scalars of a list, or a lone scalar as a list of one. */
   default List<String> texts() {
+    if (!(this instanceof Items)) {
+      return text().map(List::of).orElse(List.of());
+    }
     List<String> texts = new ArrayList<>();
-    text().ifPresent(texts::add);
     for (Value item : items()) {
       item.text().ifPresent(texts::add);
     }

@@ -23,10 +23,16 @@ public final class ValueParser {
   private static final Value NO_TEXT = new Value.Text("", false);
   private static final Value NO_ITEMS = new Value.Items(List.of());
   private static final Value NO_FIELDS = new Value.Fields(Map.of());
-  private static final int SHARED_SLOTS = 1 << 15;
+  private static final int HASHED_CHARS = 32;
+
+  /** Few enough to stay in the processor's cache. */
+  private static final int SHARED_SLOTS = 1 << 12;
 
   private final JsonParser parser;
   private final @Nullable Value[] recent;
+
+  /** Of each text among them, to compare with the parser's buffer before a string is made. */
+  private final char[][] spellings;
 
   // The children of all the containers that are open, and their names ("" in a list).
   private String[] names = new String[16];
@@ -39,6 +45,7 @@ public final class ValueParser {
   private ValueParser(JsonParser parser, int slots) {
     this.parser = parser;
     this.recent = new Value[slots];
+    this.spellings = new char[slots][];
   }
 
   /** For reading many values that are soon let go. */
@@ -84,24 +91,35 @@ public final class ValueParser {
   }
 
   private Value readText() {
-    String text = parser.getString();
-    if (text.isEmpty()) {
+    if (recent.length == 1) {
+      String text = parser.getString();
+      return text.isEmpty() ? NO_TEXT : new Value.Text(text, false);
+    }
+    char[] buffer = parser.getStringCharacters();
+    int start = parser.getStringOffset();
+    int end = start + parser.getStringLength();
+    if (start == end) {
       return NO_TEXT;
     }
-    if (recent.length == 1) {
-      return new Value.Text(text, false);
+    hash = end - start;
+    for (int i = end - 1, step = 1 + hash / HASHED_CHARS; i >= start; i -= step) {
+      hash = 31 * hash + buffer[i];
     }
-    hash = text.hashCode();
-    return recent[slot()] instanceof Value.Text seen && seen.value().equals(text)
-        ? seen
-        : remember(new Value.Text(text, false));
+    char[] spelling = spellings[slot()];
+    if (recent[slot()] instanceof Value.Text seen
+        && Arrays.equals(spelling, 0, spelling.length, buffer, start, end)) {
+      return seen;
+    }
+    spellings[slot()] = Arrays.copyOfRange(buffer, start, end);
+    return remember(new Value.Text(parser.getString(), false));
   }
 
+  @SuppressWarnings("BigDecimalEquals") // 1.30 is not the version 1.3.
   private Value readNumber() {
     try {
       Value.Num number = new Value.Num(parser.getDecimalValue());
       hash = number.value().hashCode();
-      return recent[slot()] instanceof Value.Num seen && seen.equals(number)
+      return recent[slot()] instanceof Value.Num seen && seen.value().equals(number.value())
           ? seen
           : remember(number);
     } catch (NumberFormatException outOfRange) {

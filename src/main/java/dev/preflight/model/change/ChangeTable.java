@@ -4,6 +4,7 @@ import dev.preflight.io.json.Value;
 import dev.preflight.io.json.Yaml;
 import dev.preflight.model.change.Change.Status;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +29,7 @@ final class ChangeTable {
   record Part(String name, Status status, String why) {}
 
   private final Map<String, Part> byName = new HashMap<>();
+  private final Set<String> blocks = new HashSet<>();
 
   /** The types go from the most particular to the most general. */
   ChangeTable(List<String> types) {
@@ -36,6 +38,9 @@ final class ChangeTable {
         Status status = Status.valueOf(row.get(1).toUpperCase(Locale.ROOT).replace('-', '_'));
         for (String name : row.get(2).split(" ", -1)) {
           byName.putIfAbsent(name, new Part(name, status, row.get(3)));
+          for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+            blocks.add(name.substring(0, dot));
+          }
         }
       }
     }
@@ -67,7 +72,7 @@ final class ChangeTable {
 
   /** Whether a block's own attributes have rows. */
   boolean goesInto(String path) {
-    return byName.keySet().stream().anyMatch(name -> name.startsWith(path + "."));
+    return blocks.contains(path);
   }
 
   /** What an update changes, each part as fine as the rows tell parts apart. */

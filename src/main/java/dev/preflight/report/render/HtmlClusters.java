@@ -43,13 +43,7 @@ final class HtmlClusters {
   private HtmlClusters(PlanReport plan, ClusterSummary cluster) {
     this.plan = plan;
     this.cluster = cluster;
-    findings =
-        plan.findings().stream()
-            .filter(
-                it ->
-                    it.finding().severity() != Severity.NOTE
-                        && it.clusters().contains(cluster.name()))
-            .toList();
+    findings = plan.alarmsOf(cluster);
   }
 
   static DomContent render(Report report, HtmlFilter filter) {

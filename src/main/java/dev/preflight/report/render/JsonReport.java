@@ -116,7 +116,7 @@ final class JsonReport {
         .strings("assumptions", plan.assumptions())
         .objects("suppressed", plan.suppressions().suppressed(), JsonReport::suppressed)
         .strings("suppressionNotices", plan.suppressions().notices())
-        .objects("clusters", plan.clusters(), (out, it) -> cluster(out, it, plan.findings()))
+        .objects("clusters", plan.clusters(), (out, it) -> cluster(out, it, plan.alarmsOf(it)))
         .objects("subnets", plan.subnets(), JsonReport::subnet)
         .objects("accessChains", plan.accessChains(), JsonReport::chain);
   }

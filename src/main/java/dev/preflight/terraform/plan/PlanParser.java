@@ -102,25 +102,30 @@ final class PlanParser {
 
   private void readPriorResource() {
     Map<String, Value> fields = new HashMap<>();
-    eachField(
-        field -> {
-          if (isPlanned(fields)) {
-            json.skipChildren();
-          } else {
-            fields.put(field, values.next());
-          }
-        });
-    if (!isPlanned(fields)) {
-      Resource resource = entries.unplanned(new Value.Fields(fields));
-      if (!resource.address().text().isEmpty()) {
-        prior.add(resource);
+    if (json.currentToken() != JsonToken.START_OBJECT) {
+      json.skipChildren();
+      return;
+    }
+    for (String field = json.nextName(); field != null; field = json.nextName()) {
+      json.nextToken();
+      Value value = values.next();
+      if (field.equals("address") && isPlanned(value)) {
+        while (json.nextToken() != JsonToken.END_OBJECT) {
+          json.skipChildren();
+        }
+        return;
       }
+      fields.put(field, value);
+    }
+    Resource resource = entries.unplanned(new Value.Fields(fields));
+    if (!resource.address().text().isEmpty()) {
+      prior.add(resource);
     }
   }
 
   /** Whether the resource's change has already given its prior values, as its {@code before}. */
-  private boolean isPlanned(Map<String, Value> fields) {
-    Action action = planned.get(fields.getOrDefault("address", Value.ABSENT).text().orElse(""));
+  private boolean isPlanned(Value address) {
+    Action action = planned.get(address.text().orElse(""));
     return action != null && action != Action.READ;
   }
 
