@@ -36,7 +36,8 @@ public final class Facts {
   }
 
   public <T> Fact<T> get(Topic<T> topic, Scope scope, String name) {
-    Fact<T> answer = table(topic).get(topic.keyOf(scope, name));
+    Map<String, Fact<?>> table = answers.get(topic);
+    Fact<T> answer = table == null ? null : topic.typed(table).get(topic.keyOf(scope, name));
     return answer == null
         ? Fact.unavailable(MissingInput.from(topic.source(), whyNotRead, topic.remedy()))
         : answer;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of question for a cluster or a cloud, with the type of its answer.
@@ -71,6 +72,17 @@ public record Topic<T>(
             : Fact.unavailable(new MissingInput(name, gap, failure.reason(), Remedy.NONE));
       }
     }
+  }
+
+  // A source makes each of its topics once.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Topic<?> that && id.equals(that.id) && source.equals(that.source);
+  }
+
+  @Override
+  public int hashCode() {
+    return id.hashCode();
   }
 
   @SuppressWarnings("unchecked") // Facts files only a Fact<T> under a Topic<T>.

@@ -28,6 +28,10 @@ public final class Inputs {
     return JSON.createParser(ObjectReadContext.empty(), bytes);
   }
 
+  public static JsonParser json(byte[] bytes) {
+    return JSON.createParser(ObjectReadContext.empty(), bytes);
+  }
+
   public static JsonParser json(String text) {
     return JSON.createParser(ObjectReadContext.empty(), text);
   }

@@ -22,6 +22,8 @@ public final class ApiConstraints {
 
   /** A resource that a row may look at: the changed one, or one that it is tied to. */
   public record Part(Optional<Resource> resource, Value before, Value after) {
+    private static final Part UNSEEN = new Part(Optional.empty(), Value.UNKNOWN, Value.UNKNOWN);
+
     public static Part of(Resource resource) {
       return new Part(Optional.of(resource), Side.BEFORE.of(resource), resource.after());
     }
@@ -67,7 +69,8 @@ public final class ApiConstraints {
   }
 
   /** Such as {@code was template:image_id unset}. */
-  private record Term(boolean was, String part, String path, Test test, String argument) {
+  private record Term(
+      boolean was, String part, String path, List<String> steps, Test test, String argument) {
     static Term of(String text) {
       String[] words = text.replaceFirst("^was ", "").split(" ", 3);
       int colon = words[0].indexOf(':');
@@ -75,12 +78,13 @@ public final class ApiConstraints {
           text.startsWith("was "),
           words[0].substring(0, Math.max(0, colon)),
           words[0].substring(colon + 1),
+          List.of(words[0].substring(colon + 1).split("\\.", -1)),
           Test.valueOf(words[1].toUpperCase(Locale.ROOT).replace('-', '_')),
           words.length > 2 ? words[2] : "");
     }
 
     Part in(Map<String, Part> parts) {
-      return parts.getOrDefault(part, new Part(Optional.empty(), Value.UNKNOWN, Value.UNKNOWN));
+      return parts.getOrDefault(part, Part.UNSEEN);
     }
 
     Value value(Map<String, Part> parts) {
@@ -90,7 +94,7 @@ public final class ApiConstraints {
     /** A step into several blocks gathers the attribute of each. */
     private Value at(Value root) {
       Value value = root;
-      for (String name : path.split("\\.", -1)) {
+      for (String name : steps) {
         value =
             value.items().size() < 2
                 ? value.get(name)

@@ -24,6 +24,9 @@ public final class References {
   /** The candidate that shares the deepest module with {@code from}, then its instance key. */
   public static <T> Optional<T> nearest(
       Resource from, List<T> candidates, Function<T, ResourceAddress> address) {
+    if (candidates.size() < 2) {
+      return candidates.isEmpty() ? Optional.empty() : Optional.of(candidates.get(0));
+    }
     return candidates.stream()
         .max(
             Comparator.<T>comparingInt(one -> sharedModules(from.address(), address.apply(one)))

@@ -46,6 +46,7 @@ public final class Subnets {
 
   private final Facts aws;
   private final Map<String, Planned> planned;
+  private final Map<String, Optional<String>> zones = new HashMap<>();
   private final Map<String, List<String>> keysByVpc = new HashMap<>();
 
   public Subnets(Plan plan, Facts aws) {
@@ -91,6 +92,10 @@ public final class Subnets {
   }
 
   public Optional<String> zone(String key) {
+    return zones.computeIfAbsent(key, this::findZone);
+  }
+
+  private Optional<String> findZone(String key) {
     return live(key)
         .map(Ec2.Subnet::zone)
         .filter(zone -> !zone.isEmpty())
@@ -135,11 +140,11 @@ public final class Subnets {
 
   /** One list a zone: an Auto Scaling group balances zones, and takes any subnet within one. */
   public List<List<String>> byZone(List<String> ids) {
-    Map<String, List<String>> zones = new TreeMap<>();
+    Map<String, List<String>> byZone = new TreeMap<>();
     for (String id : new TreeSet<>(ids)) {
-      zones.computeIfAbsent(zone(id).orElse(id), zone -> new ArrayList<>()).add(id);
+      byZone.computeIfAbsent(zone(id).orElse(id), zone -> new ArrayList<>()).add(id);
     }
-    return List.copyOf(zones.values());
+    return List.copyOf(byZone.values());
   }
 
   private Optional<Ec2.Subnet> live(String key) {

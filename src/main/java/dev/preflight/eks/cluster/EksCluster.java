@@ -273,9 +273,7 @@ public final class EksCluster {
   /** Asks for its Kubernetes objects. */
   public ClusterQuery query() {
     // A narrower security group can cut the control plane off from a webhook.
-    boolean firewall =
-        plan().resources().stream()
-            .anyMatch(it -> it.action().changes() && it.type().contains("security_group"));
+    boolean firewall = owner.changesSecurityGroups();
     return new ClusterQuery(
         key(),
         name(),

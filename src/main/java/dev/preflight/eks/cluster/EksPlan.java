@@ -36,6 +36,7 @@ public final class EksPlan {
 
   private final Plan plan;
   private final Lazy<AwsLookups> lookups;
+  private final Lazy<Boolean> changesSecurityGroups;
   private final Lazy<ClusterMatcher<EksCluster>> states;
   private final List<Members> drafts = new ArrayList<>();
   private final Map<String, List<Members>> draftsByName = new HashMap<>();
@@ -53,6 +54,11 @@ public final class EksPlan {
 
   public EksPlan(Plan plan, Facts facts) {
     this.plan = plan;
+    changesSecurityGroups =
+        new Lazy<>(
+            () ->
+                plan.resources().stream()
+                    .anyMatch(it -> it.action().changes() && it.type().contains("security_group")));
     lookups = new Lazy<>(() -> new AwsLookups(plan, facts));
     states =
         new Lazy<>(
@@ -90,6 +96,10 @@ public final class EksPlan {
 
   public Optional<EksCluster> clusterOf(Resource part) {
     return Optional.ofNullable(byPart.get(part));
+  }
+
+  boolean changesSecurityGroups() {
+    return changesSecurityGroups.get();
   }
 
   public AwsLookups lookups() {

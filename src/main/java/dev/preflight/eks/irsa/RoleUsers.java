@@ -111,8 +111,10 @@ public final class RoleUsers {
     Fact<RoleUser.Usage> unused =
         missing ? Fact.of(RoleUser.Usage.NONE) : pods.map(PodRoles::unused);
     SortedMap<ServiceAccountPattern, RoleUser> users = new TreeMap<>();
+    // The tokens are those that were admitted, so only an edit can turn one away.
+    Optional<Trust> edited = Optional.of(trust).filter(it -> !it.before().equals(it.after()));
     for (Caller.WebIdentity token : trust.tokens(providerArn)) {
-      users.put(token.account(), user(token, unused, Optional.of(trust)));
+      users.put(token.account(), user(token, unused, edited));
     }
     pods.known().filter(seen -> !missing).stream()
         .flatMap(seen -> seenIn(seen, providerArn, roleArn, Optional.of(trust)))

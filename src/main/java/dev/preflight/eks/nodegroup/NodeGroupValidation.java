@@ -208,13 +208,7 @@ final class NodeGroupValidation {
       return Optional.empty();
     }
     return Stream.of("version", "release_version")
-        .filter(
-            path ->
-                numbers(resource.after().get(path)).length > 1
-                    && Arrays.compare(
-                            numbers(resource.after().get(path)),
-                            numbers(resource.before().get(path)))
-                        < 0)
+        .filter(path -> isEarlier(resource.after().get(path), resource.before().get(path)))
         .findFirst()
         .map(
             path ->
@@ -227,11 +221,18 @@ final class NodeGroupValidation {
                     .uncertain());
   }
 
+  private static boolean isEarlier(Value version, Value other) {
+    long[] numbers = numbers(version);
+    return numbers.length > 1 && Arrays.compare(numbers, numbers(other)) < 0;
+  }
+
   /** Of {@code 1.31.7-20250620}, or Bottlerocket's {@code 1.42.0} before its commit. */
   private static long[] numbers(Value version) {
     Matcher found = RELEASE.matcher(version.text().orElse(""));
     return found.lookingAt()
-        ? Stream.of(found.group().split("[.-]")).mapToLong(Long::parseLong).toArray()
+        ? Stream.of(found.group().replace('-', '.').split("\\."))
+            .mapToLong(Long::parseLong)
+            .toArray()
         : new long[0];
   }
 

@@ -1,6 +1,7 @@
 package dev.preflight.io.json;
 
 import dev.preflight.io.Inputs;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ public final class ValueParser {
   }
 
   static Optional<Value> parse(String json) {
-    try (JsonParser parser = Inputs.json(json)) {
+    try (JsonParser parser = Inputs.json(json.getBytes(StandardCharsets.UTF_8))) {
       if (parser.nextToken() == null) {
         return Optional.empty();
       }

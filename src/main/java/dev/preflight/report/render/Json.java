@@ -1,6 +1,6 @@
 package dev.preflight.report.render;
 
-import java.io.StringWriter;
+import java.io.CharArrayWriter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,7 @@ final class Json {
   }
 
   static String document(Consumer<Json> members) {
-    StringWriter text = new StringWriter();
+    CharArrayWriter text = new CharArrayWriter();
     JsonFactory factory = JsonFactory.builder().characterEscapes(new LogSafe()).build();
     try (JsonGenerator out = factory.createGenerator(new Indented(), text)) {
       out.writeStartObject();

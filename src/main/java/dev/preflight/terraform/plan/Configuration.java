@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 
 /**
  * The plan's copy of the code: constants and references, but no locals, functions or dynamic
@@ -54,10 +55,12 @@ public final class Configuration {
   }
 
   public static Value block(Value module, String block) {
-    return module.get("resources").items().stream()
-        .filter(entry -> entry.get("address").text().equals(Optional.of(block)))
-        .findFirst()
-        .orElse(Value.ABSENT);
+    for (Value entry : module.get("resources").items()) {
+      if (entry.get("address") instanceof Value.Text address && address.value().equals(block)) {
+        return entry;
+      }
+    }
+    return Value.ABSENT;
   }
 
   /** The expression that sets a dotted attribute; absent where the block does not write it. */
@@ -177,6 +180,10 @@ public final class Configuration {
   }
 
   private static String names(List<ResourceAddress.Step> steps) {
-    return String.join(".", steps.stream().map(ResourceAddress.Step::name).toList());
+    StringJoiner names = new StringJoiner(".");
+    for (ResourceAddress.Step step : steps) {
+      names.add(step.name());
+    }
+    return names.toString();
   }
 }

@@ -75,6 +75,8 @@ final class Masks {
   private static boolean marksAnything(Value mask) {
     if (mask instanceof Value.Bool flag) {
       return flag.value();
+    } else if (mask.isUnset()) {
+      return false;
     }
     for (Value inner : mask.children()) {
       if (marksAnything(inner)) {
