@@ -37,7 +37,7 @@ public final class Benchmark {
     String source = "--source=" + folder + "/tf";
     race(
         "Small plan",
-        15,
+        41,
         conftest(plan),
         preflight("preflight", plan, source),
         preflight("preflight, JSON", plan, source, "--format=json"));
@@ -48,7 +48,7 @@ public final class Benchmark {
     LargePlan.write(400, plan);
     race(
         "400 clusters",
-        ROUNDS,
+        9,
         conftest(plan.toString()),
         preflight("preflight, JSON", plan.toString(), "--format=json"));
   }

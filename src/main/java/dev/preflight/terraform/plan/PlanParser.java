@@ -1,5 +1,6 @@
 package dev.preflight.terraform.plan;
 
+import dev.preflight.io.Parallel;
 import dev.preflight.io.json.Value;
 import dev.preflight.io.json.ValueParser;
 import java.time.Instant;
@@ -12,21 +13,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** Streams {@code terraform show -json}, one resource at a time. */
 final class PlanParser {
+  private static final int BATCH = 500;
+
   private final JsonParser json;
   private final ValueParser values;
   private final PlanErrors refusals;
   private final SecretFinder secrets = new SecretFinder();
   private final Entries entries;
-  private final List<Resource> changes = new ArrayList<>();
+
   private final List<Resource> prior = new ArrayList<>();
-  private final Map<String, Action> planned = new HashMap<>();
+
+  /** The resources whose change has already given their prior values, as its {@code before}. */
+  private final Set<String> withBefore = new HashSet<>();
+
   private final Set<String> keys = new HashSet<>();
   private final Map<String, Value> sections = new HashMap<>();
+
+  /** Waits for the changes that have been handed over, and gives them in their order. */
+  private Supplier<List<Resource>> planned = ArrayList::new;
 
   PlanParser(JsonParser json, PlanErrors refusals) {
     this.json = json;
@@ -38,6 +48,7 @@ final class PlanParser {
   /** Reads the object that starts at the parser's current token. */
   Plan parse() {
     eachField(this::readSection);
+    List<Resource> changes = planned.get();
     Value top = new Value.Fields(sections);
     if (top.get("errored").isTrue()) {
       throw refusals.errored();
@@ -47,7 +58,9 @@ final class PlanParser {
     }
     secrets.inConfiguration(top.get("configuration"), top.get("variables"));
     top.get("deferred_changes").items().forEach(it -> secrets.inEntry(it.get("resource_change")));
-    prior.stream().filter(it -> !planned.containsKey(it.address().text())).forEach(changes::add);
+    Set<ResourceAddress> listed = new HashSet<>();
+    changes.forEach(it -> listed.add(it.address()));
+    prior.stream().filter(it -> !listed.contains(it.address())).forEach(changes::add);
     return new Plan(header(top), changes, top, secrets.secrets(changes));
   }
 
@@ -76,15 +89,34 @@ final class PlanParser {
         && json.currentToken() != JsonToken.VALUE_NULL) {
       throw refusals.because("has a resource_changes that is not a list");
     }
+    List<Value> batch = new ArrayList<>();
     eachItem(
-        () ->
-            entries
-                .change(values.next())
-                .ifPresent(
-                    resource -> {
-                      changes.add(resource);
-                      planned.put(resource.address().text(), resource.action());
-                    }));
+        () -> {
+          Value entry = values.next();
+          batch.add(entry);
+          if (entry.get("change").get("before") instanceof Value.Fields) {
+            entry.get("address").text().ifPresent(withBefore::add);
+          }
+          if (batch.size() == BATCH) {
+            handOver(batch);
+          }
+        });
+    handOver(batch);
+  }
+
+  /** Makes resources of the entries on another thread, while the parser reads on. */
+  private void handOver(List<Value> batch) {
+    List<Value> read = List.copyOf(batch);
+    batch.clear();
+    Supplier<List<Resource>> earlier = planned;
+    planned =
+        Parallel.start(
+                () -> {
+                  List<Resource> all = earlier.get();
+                  read.forEach(entry -> entries.change(entry).ifPresent(all::add));
+                  return all;
+                })
+            ::await;
   }
 
   private void readModule() {
@@ -109,7 +141,7 @@ final class PlanParser {
     for (String field = json.nextName(); field != null; field = json.nextName()) {
       json.nextToken();
       Value value = values.next();
-      if (field.equals("address") && isPlanned(value)) {
+      if (field.equals("address") && withBefore.contains(value.text().orElse(""))) {
         while (json.nextToken() != JsonToken.END_OBJECT) {
           json.skipChildren();
         }
@@ -121,12 +153,6 @@ final class PlanParser {
     if (!resource.address().text().isEmpty()) {
       prior.add(resource);
     }
-  }
-
-  /** Whether the resource's change has already given its prior values, as its {@code before}. */
-  private boolean isPlanned(Value address) {
-    Action action = planned.get(address.text().orElse(""));
-    return action != null && action != Action.READ;
   }
 
   private static Plan.Header header(Value top) {

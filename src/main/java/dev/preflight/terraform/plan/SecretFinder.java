@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Knows the places in a plan that mark a value as sensitive, and collects what is there. */
 final class SecretFinder {
@@ -13,7 +14,8 @@ final class SecretFinder {
   private static final List<String> CREDENTIALS =
       List.of("secret", "secret_key", "password", "token", "client_key");
 
-  private final Set<String> found = new HashSet<>();
+  /** The parser's thread and the one that makes the resources both add to it. */
+  private final Set<String> found = ConcurrentHashMap.newKeySet();
 
   /** The values of sensitive variables. */
   private final Set<String> declared = new HashSet<>();
