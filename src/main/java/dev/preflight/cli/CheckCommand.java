@@ -70,7 +70,8 @@ abstract class CheckCommand extends PlanCommand {
     Set<PlanReports.Extra> extras = new HashSet<>(format.extras());
     files.forEach(file -> extras.addAll(file.format().extras()));
     Report report = run.report(extras);
-    boolean written = attempt(() -> streams.print(format.render(report, streams.terminal())));
+    boolean written =
+        attempt(() -> streams.write(out -> format.write(report, streams.terminal(), out)));
     for (Output file : files) {
       byte[] text = file.format().render(report, Terminal.PLAIN).getBytes(StandardCharsets.UTF_8);
       written &= attempt(() -> AtomicFile.write(file.file(), out -> out.write(text)));

@@ -6,6 +6,7 @@ import dev.preflight.report.render.Terminal;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** The process's surroundings. {@code interactive} means that a person sees standard output. */
 public record Streams(
@@ -28,7 +29,11 @@ public record Streams(
   }
 
   void print(String text) {
-    out.print(text);
+    write(to -> to.print(text));
+  }
+
+  void write(Consumer<PrintWriter> writing) {
+    writing.accept(out);
     if (out.checkError()) {
       throw new InputException("cannot write to standard output");
     }

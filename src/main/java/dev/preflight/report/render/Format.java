@@ -2,6 +2,8 @@ package dev.preflight.report.render;
 
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -15,16 +17,22 @@ public enum Format {
   JUNIT,
   GITHUB;
 
+  public void write(Report report, Terminal terminal, PrintWriter out) {
+    switch (this) {
+      case TEXT -> out.print(new TextReport(report, terminal).render());
+      case JSON -> JsonReport.write(report, out);
+      case MARKDOWN -> out.print(new MarkdownReport(report).render());
+      case HTML -> out.print(HtmlReport.render(report));
+      case SARIF -> new SarifReport(report).write(out);
+      case JUNIT -> out.print(JUnitReport.render(report));
+      case GITHUB -> out.print(Annotations.render(report));
+    }
+  }
+
   public String render(Report report, Terminal terminal) {
-    return switch (this) {
-      case TEXT -> new TextReport(report, terminal).render();
-      case JSON -> JsonReport.render(report);
-      case MARKDOWN -> new MarkdownReport(report).render();
-      case HTML -> HtmlReport.render(report);
-      case SARIF -> new SarifReport(report).render();
-      case JUNIT -> JUnitReport.render(report);
-      case GITHUB -> Annotations.render(report);
-    };
+    StringWriter text = new StringWriter();
+    write(report, terminal, new PrintWriter(text));
+    return text.toString();
   }
 
   public boolean hasRunbook() {

@@ -1,6 +1,6 @@
 package dev.preflight.report.render;
 
-import java.io.CharArrayWriter;
+import java.io.PrintWriter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -11,6 +11,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
 import tools.jackson.core.SerializableString;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.io.CharacterEscapes;
 import tools.jackson.core.io.SerializedString;
 import tools.jackson.core.json.JsonFactory;
@@ -26,15 +27,18 @@ final class Json {
     this.out = out;
   }
 
-  static String document(Consumer<Json> members) {
-    CharArrayWriter text = new CharArrayWriter();
-    JsonFactory factory = JsonFactory.builder().characterEscapes(new LogSafe()).build();
+  static void document(PrintWriter text, Consumer<Json> members) {
+    JsonFactory factory =
+        JsonFactory.builder()
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .characterEscapes(new LogSafe())
+            .build();
     try (JsonGenerator out = factory.createGenerator(new Indented(), text)) {
       out.writeStartObject();
       members.accept(new Json(out));
       out.writeEndObject();
     }
-    return text.append('\n').toString();
+    text.print('\n');
   }
 
   Json put(String name, String value) {

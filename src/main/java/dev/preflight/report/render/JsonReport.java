@@ -15,6 +15,7 @@ import dev.preflight.report.Reported;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.NotChecked;
 import dev.preflight.rules.Severity;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,8 +31,9 @@ final class JsonReport {
 
   private JsonReport() {}
 
-  static String render(Report report) {
-    return Json.document(
+  static void write(Report report, PrintWriter text) {
+    Json.document(
+        text,
         json ->
             verdict(json.put("schemaVersion", SCHEMA_VERSION), report)
                 .objects("findings", report.findings(), JsonReport::reported)

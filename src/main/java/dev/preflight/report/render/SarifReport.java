@@ -5,6 +5,7 @@ import dev.preflight.report.Reported;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.RulePage;
 import dev.preflight.terraform.source.Location;
+import java.io.PrintWriter;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -26,8 +27,9 @@ final class SarifReport {
     this.findings = report.findings().stream().limit(MOST_RESULTS).toList();
   }
 
-  String render() {
-    return Json.document(
+  void write(PrintWriter text) {
+    Json.document(
+        text,
         json ->
             json.put("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
                 .put("version", "2.1.0")
