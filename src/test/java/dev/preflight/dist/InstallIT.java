@@ -55,6 +55,21 @@ class InstallIT {
   }
 
   @Test
+  void aPlanOnTheDescriptorThatTheLauncherWouldUseIsStillRead() throws IOException {
+    Path home = install();
+    Program.Result result =
+        Program.run(
+            home.resolve("demo"),
+            Map.of("PREFLIGHT_JAVA_OPTS", "-XX:AOTMode=on"),
+            "sh",
+            "-c",
+            "../bin/preflight --offline /dev/fd/9 9<plan.json");
+
+    assertThat(result.err()).isEmpty();
+    assertThat(result.out()).contains("aws_eks_node_group");
+  }
+
+  @Test
   void aDamagedStartUpArchiveCostsOnlySpeed() throws IOException {
     Path home = install();
     Path archive = home.resolve("lib/preflight.aot");

@@ -1,10 +1,14 @@
 package dev.preflight.terraform.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.preflight.io.InputException;
 import dev.preflight.io.json.Value;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +23,39 @@ class PlanReaderTest {
     Plan plan = Plans.read(text.replace("\n", "\r\n").getBytes(charset));
 
     assertThat(plan.resources().get(0).describeChange("name")).isEqualTo("name größe → 名前");
+  }
+
+  @Test
+  void keepsTheOrderAndTheSecretsOfThousandsOfChanges() {
+    List<String> addresses = IntStream.range(0, 2200).mapToObj(n -> "pool.a[" + n + "]").toList();
+
+    Plan plan = Plans.read(Plans.json(creating(addresses)));
+
+    assertThat(plan.resources()).extracting(it -> it.address().text()).isEqualTo(addresses);
+    assertThat(plan.secrets().mask("key-of-pool.a[0] key-of-pool.a[2199]"))
+        .isEqualTo("(sensitive) (sensitive)");
+  }
+
+  @Test
+  void refusesThousandsOfChangesForOneThatIsDamaged() {
+    List<String> addresses =
+        IntStream.range(0, 2200).mapToObj(n -> n == 7 ? "" : "pool.a[" + n + "]").toList();
+
+    assertThatThrownBy(() -> Plans.read(Plans.json(creating(addresses))))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining("without a resource address");
+  }
+
+  private static String creating(List<String> addresses) {
+    return addresses.stream()
+        .map(
+            it ->
+                """
+                {'address': '%s', 'change': {'actions': ['create'],
+                 'after': {'key': 'key-of-%s'}, 'after_sensitive': {'key': true}}}
+                """
+                    .formatted(it, it))
+        .collect(Collectors.joining(",", "'resource_changes': [", "]"));
   }
 
   @Test
