@@ -33,13 +33,17 @@ public final class MockApiServer implements AutoCloseable {
     /** Closes the connection halfway through the body. */
     public static final Reply CUT_OFF = new Reply(200, "cut off");
 
-    /** Asks for a second's wait. */
-    public static final Reply THROTTLED = new Reply(429, "throttled");
+    /** A 429 whose Retry-After asks for this wait. */
+    public static Reply throttled(int seconds) {
+      return new Reply(429, RETRY_AFTER + seconds);
+    }
 
     public static Reply status(int status) {
       return new Reply(status, "{\"kind\": \"Status\", \"message\": \"CANARY-error-body\"}");
     }
   }
+
+  private static final String RETRY_AFTER = "retry after ";
 
   public final List<Request> requests = new CopyOnWriteArrayList<>();
 
@@ -93,8 +97,8 @@ public final class MockApiServer implements AutoCloseable {
     byte[] body = reply.body().getBytes(UTF_8);
     boolean unfinished = reply.equals(Reply.STALL) || reply.equals(Reply.CUT_OFF);
     exchange.getResponseHeaders().add("Connection", "close");
-    if (reply.equals(Reply.THROTTLED)) {
-      exchange.getResponseHeaders().add("Retry-After", "1");
+    if (reply.body().startsWith(RETRY_AFTER)) {
+      exchange.getResponseHeaders().add("Retry-After", reply.body().replace(RETRY_AFTER, ""));
     }
     exchange.sendResponseHeaders(reply.status(), body.length + (unfinished ? 1 : 0));
     exchange.getResponseBody().write(body);

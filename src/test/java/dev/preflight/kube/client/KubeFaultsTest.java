@@ -79,7 +79,7 @@ class KubeFaultsTest extends MockedReading {
     server.misbehave(
         request ->
             request.path().equals("/version") && times.add(System.nanoTime()) && times.size() < 5
-                ? Reply.THROTTLED
+                ? Reply.throttled(1)
                 : null);
     assertAllWasRead(read());
     assertThat(Duration.ofNanos(times.get(4) - times.get(0)))

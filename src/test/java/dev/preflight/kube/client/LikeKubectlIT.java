@@ -1,16 +1,21 @@
 package dev.preflight.kube.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterFacts;
 import dev.preflight.kube.ClusterQuery;
+import dev.preflight.testing.MockApiServer;
 import dev.preflight.testing.Program;
 import dev.preflight.testing.RealCluster;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ServerSocketFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** The real kubectl and preflight, on the same kubeconfig, get into a real API server or do not. */
 class LikeKubectlIT {
@@ -162,6 +170,57 @@ class LikeKubectlIT {
       String settings = "server: 'https://api.shop.test', %s, proxy-url: '%s'";
       assertBoth(getsIn, kubeconfig(settings.formatted(CA, start + proxy.address()), ADMIN));
       assertThat(proxy.tunnels).allMatch(tunnel -> tunnel.startsWith("api.shop.test"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"http, 80", "socks5, 1080"})
+  void aProxyWithNoPortIsAtThatOfItsScheme(String scheme, int usualPort) throws IOException {
+    try (LoopbackProxy proxy = new LoopbackProxy(listenOrSkip(usualPort), "", port)) {
+      String settings = "server: 'https://api.shop.test', %s, proxy-url: '%s://127.0.0.1'";
+      assertBoth(true, kubeconfig(settings.formatted(CA, scheme), ADMIN));
+      assertThat(proxy.tunnels).isNotEmpty().allMatch(it -> it.startsWith("api.shop.test"));
+    }
+  }
+
+  /** The port may be another program's, or be kept for root. */
+  private static ServerSocket listenOrSkip(int fixedPort) throws IOException {
+    try {
+      return new ServerSocket(fixedPort, 50, InetAddress.getLoopbackAddress());
+    } catch (BindException e) {
+      return abort("cannot listen on 127.0.0.1:" + fixedPort + ": " + e.getMessage());
+    }
+  }
+
+  /** A real API server cannot be made to refuse a set number of requests, so this one is a mock. */
+  @ParameterizedTest
+  @CsvSource({"true, 1, 2, 2", "true, 10, 0, 11", "false, 11, 0, 11"})
+  void aThrottledRequestIsSentAgainAfterItsRetryAfter(
+      boolean getsIn, int refusals, int seconds, int requests) throws IOException {
+    try (MockApiServer server = new MockApiServer(JsonNodeFactory.instance.objectNode(), 1)) {
+      Map<String, List<Long>> timesByClient = new ConcurrentHashMap<>();
+      server.misbehave(
+          request -> {
+            if (!request.path().equals("/api/v1/nodes")) {
+              return null;
+            }
+            // Of the two, only preflight asks for pages.
+            String client = request.query().contains("limit=") ? "preflight" : "kubectl";
+            List<Long> times =
+                timesByClient.computeIfAbsent(client, any -> new CopyOnWriteArrayList<>());
+            times.add(System.nanoTime());
+            return times.size() <= refusals ? MockApiServer.Reply.throttled(seconds) : null;
+          });
+      assertBoth(getsIn, server.kubeconfig(folder, "token: any"));
+      assertThat(timesByClient)
+          .containsOnlyKeys("kubectl", "preflight")
+          .allSatisfy(
+              (client, times) -> {
+                assertThat(times).as(client).hasSize(requests);
+                assertThat(Duration.ofNanos(times.get(1) - times.get(0)))
+                    .as(client)
+                    .isGreaterThanOrEqualTo(Duration.ofSeconds(seconds));
+              });
     }
   }
 

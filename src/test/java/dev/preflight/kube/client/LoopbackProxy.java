@@ -27,7 +27,11 @@ final class LoopbackProxy implements AutoCloseable {
 
   /** An empty {@code login} lets everyone through. */
   LoopbackProxy(ServerSocketFactory sockets, String login, int target) throws IOException {
-    this.listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    this(sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress()), login, target);
+  }
+
+  LoopbackProxy(ServerSocket listener, String login, int target) {
+    this.listener = listener;
     this.login = login;
     this.target = target;
     threads.execute(this::accept);

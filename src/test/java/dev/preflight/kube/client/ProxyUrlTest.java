@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What LikeKubectlIT cannot show on loopback: low ports, domains and address ranges. */
+/** What LikeKubectlIT cannot always show on loopback: low ports, domains and address ranges. */
 class ProxyUrlTest {
   @ParameterizedTest
   @CsvSource({
