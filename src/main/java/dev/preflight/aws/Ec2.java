@@ -64,11 +64,16 @@ public final class Ec2 {
       @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<String> architecture) {
     private static final Pattern MINOR =
         Pattern.compile(
-            "(?:k8s: |-node-(?:al2023-[\\w-]+?-)?|-k8s-|EKS_Optimized-)(1\\.\\d{2})\\b");
+            "(?:k8s: |-node-(?:al2023-[\\w-]+?-)?|-k8s-|/k8s_|EKS_Optimized-|optimized-ami/|/ubuntu/eks[\\w-]*/[\\d.]+/)(1\\.\\d{2})\\b");
 
     /** The minor, such as {@code 1.31}, when the description or a conventional name gives it. */
     public Optional<String> kubernetesVersion() {
-      Matcher found = MINOR.matcher(description + " " + name);
+      return minorIn(description + " " + name);
+    }
+
+    /** Also of the SSM parameter that holds an AMI. */
+    public static Optional<String> minorIn(String text) {
+      Matcher found = MINOR.matcher(text);
       return found.find() ? Optional.of(found.group(1)) : Optional.empty();
     }
   }

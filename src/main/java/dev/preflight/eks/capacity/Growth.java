@@ -51,7 +51,7 @@ record Growth(
     return switch (group.operation().kind()) {
       case ROLL ->
           group.nodeCount() == 0
-              ? Optional.empty()
+              ? grow(group, shape)
               : Optional.of(roll(cluster, group, shape, (Operation.Roll) group.operation()));
       case ADD ->
           Optional.of(
@@ -80,27 +80,40 @@ record Growth(
   }
 
   private static Optional<Growth> grow(NodeGroup group, NodeShape shape) {
-    String why = "from " + group.nodeCount() + " to " + shape.size().desired();
     return Optional.of(added(group, shape))
-        .filter(nodes -> nodes > 0 && group.refusals().isEmpty())
-        .map(nodes -> whole(group, shape, "Growing " + Phrases.quoted(group.name()), nodes, why));
+        .filter(nodes -> nodes > 0)
+        .map(
+            nodes ->
+                whole(
+                    group,
+                    shape,
+                    "Growing " + Phrases.quoted(group.name()),
+                    nodes,
+                    sizes(group, shape)));
+  }
+
+  private static String sizes(NodeGroup group, NodeShape shape) {
+    return "from " + group.nodeCount() + " to " + shape.size().desired();
   }
 
   private static Growth roll(
       EksCluster cluster, NodeGroup group, NodeShape shape, Operation.Roll roll) {
     int surge = roll.pace().surge();
 
-    int nodes = group.nodeCount();
+    int added = added(group, shape);
+    int required = isPool(group) ? 0 : Math.min(surge, Math.max(1, shape.zoneCount()));
+    String why =
+        surge > 0 ? "the surge is up to " + Phrases.count(surge, "node") : "there is no surge";
     return new Growth(
         group,
         shape,
-        "Rolling " + Phrases.quoted(group.name()),
-        Math.max(surge, added(group, shape)),
-        isPool(group) ? 0 : Math.min(surge, Math.max(1, shape.zoneCount())),
-        nodes,
-        nodes,
-        surge > 0 ? "the surge is up to " + Phrases.count(surge, "node") : "there is no surge",
-        surge > 0 ? withoutSurge(cluster, group) : smaller(group));
+        (added > surge ? "Growing " : "Rolling ") + Phrases.quoted(group.name()),
+        Math.max(surge, added),
+        Math.max(required, added),
+        group.nodeCount(),
+        group.nodeCount(),
+        added > surge ? sizes(group, shape) : why,
+        surge > added ? withoutSurge(cluster, group) : smaller(group));
   }
 
   private static Growth whole(
@@ -112,7 +125,7 @@ record Growth(
   private static int added(NodeGroup group, NodeShape shape) {
     int desired = shape.size().desired();
     boolean raised = group.before().filter(old -> old.size().desired() < desired).isPresent();
-    return raised ? Math.max(0, desired - group.nodeCount()) : 0;
+    return raised && group.refusals().isEmpty() ? Math.max(0, desired - group.nodeCount()) : 0;
   }
 
   private static Remedy withoutSurge(EksCluster cluster, NodeGroup group) {

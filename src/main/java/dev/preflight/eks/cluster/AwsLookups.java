@@ -20,14 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Subnets, AMIs and lifecycle hooks, from AWS and the plan. */
 public final class AwsLookups {
-  private static final Pattern MINOR_IN_PARAMETER =
-      Pattern.compile("(?:optimized-ami/|aws-k8s-|EKS_Optimized-)(1\\.\\d+)");
 
   private final Plan plan;
   private final Facts aws;
@@ -36,6 +32,9 @@ public final class AwsLookups {
   private final Map<String, Ec2.Image> amis = new HashMap<>();
   private final Map<Side, Routing> routing = new EnumMap<>(Side.class);
   private final Set<String> groupsWithHook = new HashSet<>();
+
+  /** Each as its group's name and its own. Terraform deletes a hook before its group. */
+  private final Set<List<String>> deletedHooks = new HashSet<>();
 
   public AwsLookups(Plan plan, Facts aws) {
     this.plan = plan;
@@ -64,12 +63,13 @@ public final class AwsLookups {
       if (holdsTermination(hook.after())) {
         groupsWithHook.addAll(hook.after().get("autoscaling_group_name").texts());
       }
+      if (hook.action().destroys()) {
+        deletedHooks.add(
+            Stream.of("autoscaling_group_name", "name")
+                .map(key -> hook.before().get(key).text().orElse(""))
+                .toList());
+      }
     }
-  }
-
-  private static Optional<KubeVersion> minorIn(String parameterPath) {
-    Matcher minor = MINOR_IN_PARAMETER.matcher(parameterPath);
-    return minor.find() ? KubeVersion.parse(minor.group(1)) : Optional.empty();
   }
 
   Plan plan() {
@@ -130,8 +130,8 @@ public final class AwsLookups {
   public Optional<KubeVersion> versionOfAmi(String id) {
     return ami(id)
         .flatMap(Ec2.Image::kubernetesVersion)
-        .flatMap(KubeVersion::parse)
-        .or(() -> minorIn(parameterByAmi.getOrDefault(id, id)));
+        .or(() -> Ec2.Image.minorIn(parameterByAmi.getOrDefault(id, id)))
+        .flatMap(KubeVersion::parse);
   }
 
   /** Whether a lifecycle hook gives a drainer the time to empty this Auto Scaling group's nodes. */
@@ -142,7 +142,8 @@ public final class AwsLookups {
             .anyMatch(AwsLookups::holdsTermination)
         || aws.get(AwsTopic.LIFECYCLE_HOOKS, scope, name).known().stream()
             .flatMap(List::stream)
-            .anyMatch(Ec2.LifecycleHook::onTermination);
+            .anyMatch(
+                hook -> hook.onTermination() && !deletedHooks.contains(List.of(name, hook.name())));
   }
 
   private static boolean holdsTermination(Value hook) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -16,10 +17,14 @@ public final class SelfManagedNodes {
   private static final String CLUSTER_TAG = "kubernetes.io/cluster/";
   private static final Pattern BOOTSTRAP_CLUSTER =
       Pattern.compile("/etc/eks/bootstrap\\.sh\\s+['\"]?(\\w[\\w-]*)");
-  private static final Pattern LABELS_FLAG =
-      Pattern.compile("--node-labels[= ]['\"]?([\\w./=,-]+)");
-  private static final Pattern TAINTS_FLAG =
-      Pattern.compile("--register-with-taints[= ]['\"]?([\\w./=,:-]+)");
+  private static final String SUBSTITUTION = "\\$\\([^)]*\\)|\\$\\{[^}]*}|`[^`]*`";
+  private static final String FLAG_VALUE =
+      "[= ]['\"]?((?:" + SUBSTITUTION + "|[\\w./=,:-]++|\\$)++)";
+  private static final Pattern LABELS_FLAG = Pattern.compile("--node-labels" + FLAG_VALUE);
+  private static final Pattern TAINTS_FLAG = Pattern.compile("--register-with-taints" + FLAG_VALUE);
+
+  /** In a flag's item, marks what the shell computes when the node boots. */
+  private static final String COMPUTED = "$";
 
   private static final Pattern MAX_PODS =
       Pattern.compile("(?:(?<!use-)max-pods\"?|maxPods:)[ =]+(\\d{1,4})\\b");
@@ -64,10 +69,12 @@ public final class SelfManagedNodes {
         || userData.contains(".eks.amazonaws.com");
   }
 
-  /** The labels that user data gives the kubelet. */
+  /** The labels that user data gives the kubelet, but for those that are computed at boot. */
   static Map<String, String> labels(Value launch) {
     UserData userData = UserData.of(launch);
-    return userData.sensitive() ? new TreeMap<>() : labels(userData);
+    Map<String, String> labels = userData.sensitive() ? new TreeMap<>() : labels(userData);
+    labels.entrySet().removeIf(it -> (it.getKey() + it.getValue()).contains(COMPUTED));
+    return labels;
   }
 
   /** Also of sensitive user data, so not for quoting. */
@@ -97,7 +104,7 @@ public final class SelfManagedNodes {
         .forEach((key, values) -> values.texts().forEach(value -> written.add(key + "=" + value)));
     for (String taint : userData.sensitive() ? List.<String>of() : written) {
       String[] parts = taint.split("[=:]", 3);
-      if (parts.length > 1) {
+      if (parts.length > 1 && !taint.contains(COMPUTED)) {
         taints.add(new Taint(parts[0], parts.length > 2 ? parts[1] : "", parts[parts.length - 1]));
       }
     }
@@ -107,7 +114,8 @@ public final class SelfManagedNodes {
   private static List<String> flagItems(Pattern flag, UserData userData) {
     return flag.matcher(userData.code())
         .results()
-        .flatMap(match -> Stream.of(match.group(1).split(",")))
+        .map(match -> match.group(1).replaceAll(SUBSTITUTION, Matcher.quoteReplacement(COMPUTED)))
+        .flatMap(value -> Stream.of(value.split(",")))
         .filter(item -> !item.isEmpty())
         .toList();
   }

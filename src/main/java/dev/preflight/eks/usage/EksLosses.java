@@ -173,11 +173,12 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
                 FilenameUtils.wildcardMatch(
                         pod.namespace(), selector.get("namespace").text().orElse(""))
                     && selector.get("labels").textMap().entrySet().stream()
-                        .allMatch(
-                            label ->
-                                FilenameUtils.wildcardMatch(
-                                    pod.labels().getOrDefault(label.getKey(), ""),
-                                    label.getValue())));
+                        .allMatch(label -> hasLabel(pod, label.getKey(), label.getValue())));
+  }
+
+  private static boolean hasLabel(Pod pod, String key, String pattern) {
+    return pod.labels().containsKey(key)
+        && FilenameUtils.wildcardMatch(pod.labels().get(key), pattern);
   }
 
   private void loseBuiltInPools(EksCluster cluster, Resource resource) {

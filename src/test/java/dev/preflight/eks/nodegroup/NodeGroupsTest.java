@@ -3,24 +3,37 @@ package dev.preflight.eks.nodegroup;
 import static dev.preflight.testing.Edits.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.aws.AwsScope;
 import dev.preflight.aws.AwsScopes;
+import dev.preflight.aws.AwsTopic;
+import dev.preflight.aws.Ec2;
+import dev.preflight.fact.Fact;
+import dev.preflight.fact.Facts;
+import dev.preflight.model.Draining;
+import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.rules.Severity;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.ResourceAddress;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NodeGroupsTest {
   private static final String WEB = "aws_eks_node_group.web";
   private static final String TEMPLATE = "aws_launch_template.web";
   private static final String WORKERS = "aws_autoscaling_group.workers";
+
+  private static final AwsScope WHARF = new AwsScope("123456789012", "eu-west-1");
 
   private static Case managed() {
     return Case.of("identity/new-association");
@@ -131,5 +144,81 @@ class NodeGroupsTest {
                     plan, plan.at(new ResourceAddress("aws_eks_node_group.other")).orElseThrow())
                 .region())
         .isEqualTo("ap-south-1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"$LIFE", "${LIFE}", "`cat /run/life`", "$(cut -d, -f1 /run/life)"})
+  void aLabelOrTaintThatTheShellComputesIsNotTakenForEmpty(String computed) {
+    String script =
+        "\"/etc/eks/bootstrap.sh wharf --node-labels=life=%1$s,tier=web --register-with-taints=life=%1$s:NoSchedule\""
+            .formatted(computed);
+    Case plan =
+        refresh()
+            .standing("aws_launch_template.workers", "/user_data", script)
+            .editState("cluster.json", list -> list.put("kind", "List").put("apiVersion", "v1"))
+            .addObject(
+                json(
+                    "{'apiVersion':'v1','kind':'Node','metadata':{'name':'a','labels':{'life':'spot','tier':'web'}}}"));
+    NodeGroup group = group(plan);
+    assertThat(group.liveNodes()).hasSize(1);
+    assertThat(group.after().orElseThrow().registration().labels())
+        .isEqualTo(Map.of("tier", "web"));
+    assertThat(group.after().orElseThrow().registration().taints()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0", "3"})
+  void aGroupThatGrowsWhileItRollsNeedsQuotaForAllItsNewNodes(int before) {
+    Facts quota =
+        Facts.builder()
+            .put(AwsTopic.VCPU_QUOTA, WHARF, "L-1216C47A", Fact.of(new Ec2.VcpuQuota(20, 6)))
+            .build();
+    Case plan =
+        refresh()
+            .standing(WORKERS, "/min_size", "0")
+            .before(WORKERS, "/desired_capacity", String.valueOf(before))
+            .after(WORKERS, "/desired_capacity", "40")
+            .after(WORKERS, "/max_size", "40")
+            .withFacts(facts -> facts.merge(quota));
+    assertThat(Checked.text(plan.check().only("quota-exceeded", Severity.BLOCKER)))
+        .contains("from " + before + " to 40");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"drain,NOT_DRAINED", "another,UNPROMISED"})
+  void aLifecycleHookThatIsDeletedFirstDrainsNothing(String live, Draining.PdbHandling handling) {
+    Facts hooks =
+        Facts.builder()
+            .put(
+                AwsTopic.LIFECYCLE_HOOKS,
+                WHARF,
+                "wharf-workers",
+                Fact.of(List.of(new Ec2.LifecycleHook(live, true, 300))))
+            .build();
+    Case plan =
+        Edits.delete(refresh(), WORKERS)
+            .add(
+                "aws_autoscaling_lifecycle_hook.drain",
+                json("{'name':'drain','autoscaling_group_name':'wharf-workers'}"),
+                "null",
+                "delete")
+            .withFacts(facts -> facts.merge(hooks));
+    assertThat(((Operation.Remove) group(plan).operation()).draining().pdbs()).isEqualTo(handling);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ubuntu-eks/k8s_1.29/images/hvm-ssd/ubuntu-jammy-22.04-amd64-server-20250626",
+        "/aws/service/canonical/ubuntu/eks-pro/22.04/1.29/stable/current/amd64/hvm/ebs-gp2/ami-id"
+      })
+  void anUbuntuAmiTellsItsVersion(String name) {
+    Case plan =
+        Edits.standing(
+                refresh(),
+                name.startsWith("/") ? "data.aws_ssm_parameter.ubuntu" : "data.aws_ami.ubuntu",
+                json("{'name':'%s','id':'ami-1','value':'ami-1'}", name))
+            .after("aws_launch_template.workers", "/image_id", "\"ami-1\"");
+    assertThat(group(plan).versionAfter()).contains(new KubeVersion(1, 29));
   }
 }
