@@ -2,11 +2,15 @@ package dev.preflight.model;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** An ordered list of allow and deny rules: a network ACL, or a network security group. */
 public record PacketFilter(List<Entry> entries, boolean allowsTheRest) {
   public static final PacketFilter OPEN = new PacketFilter(List.of(), true);
+  public static final List<String> PRIVATE =
+      List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
 
   /**
    * One rule.
@@ -21,7 +25,11 @@ public record PacketFilter(List<Entry> entries, boolean allowsTheRest) {
       String protocol,
       int from,
       int to,
-      String peer) {}
+      String peer) {
+    private Entry unranked() {
+      return new Entry(0, inbound, allows, protocol, from, to, peer);
+    }
+  }
 
   /** Traffic that nodes need. {@code peers} are the blocks or names that take in its other end. */
   public record Traffic(
@@ -47,34 +55,42 @@ public record PacketFilter(List<Entry> entries, boolean allowsTheRest) {
         if (entry.peer.equals("0.0.0.0/0") || traffic.peers.test(entry.peer)) {
           return entry.allows ? Passes.ALL : some ? Passes.SOME : Passes.NONE;
         }
-        some |=
-            entry.allows
-                && !IpRange.covers(
-                    List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"), entry.peer);
+        some |= entry.allows && !IpRange.covers(PRIVATE, entry.peer);
       }
     }
     return allowsTheRest ? Passes.ALL : some ? Passes.SOME : Passes.NONE;
   }
 
-  /** Whether {@code after} has a deny that this lacks, or lacks an allow that this has. */
+  /**
+   * Whether {@code after} lacks an allow that this has, or has a deny that is new or comes sooner.
+   */
   public boolean narrowsTo(PacketFilter after) {
-    return (allowsTheRest && !after.allowsTheRest)
-        || after.entries.stream().anyMatch(it -> !it.allows && !has(it))
-        || entries.stream().anyMatch(it -> it.allows && !after.has(it));
+    Map<Entry, Integer> now = priorities();
+    Map<Entry, Integer> next = after.priorities();
+    List<Entry> allows = now.keySet().stream().filter(Entry::allows).toList();
+    List<Entry> denies = next.keySet().stream().filter(it -> !it.allows).toList();
+    if ((allowsTheRest && !after.allowsTheRest)
+        || !next.keySet().containsAll(allows)
+        || !now.keySet().containsAll(denies)) {
+      return true;
+    }
+    for (Entry allow : allows) {
+      for (Entry deny : denies) {
+        if (allow.inbound == deny.inbound
+            && precedes(now, allow, deny)
+            && precedes(next, deny, allow)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
-  private boolean has(Entry other) {
-    return entries.stream()
-        .anyMatch(
-            it ->
-                other.equals(
-                    new Entry(
-                        other.priority,
-                        it.inbound,
-                        it.allows,
-                        it.protocol,
-                        it.from,
-                        it.to,
-                        it.peer)));
+  private Map<Entry, Integer> priorities() {
+    return entries.stream().collect(Collectors.toMap(Entry::unranked, Entry::priority, Math::min));
+  }
+
+  private static boolean precedes(Map<Entry, Integer> priorities, Entry one, Entry other) {
+    return priorities.getOrDefault(one, 0) < priorities.getOrDefault(other, 0);
   }
 }

@@ -2,6 +2,7 @@ package dev.preflight.aks.usage;
 
 import dev.preflight.aks.cluster.AksCluster;
 import dev.preflight.aks.cluster.AksField;
+import dev.preflight.aks.cluster.AksSubnet;
 import dev.preflight.azure.ResourceIds;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
@@ -23,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,69 +34,68 @@ public record AksLosses(
   private static final String OUTBOUND = "network_profile.outbound_type";
 
   public void add() {
+    List<Resource> lostRoles =
+        plan.ofType("azurerm_role_assignment").stream()
+            .filter(it -> it.action().destroys())
+            .toList();
     Map<String, NodeNetwork> networks = new LinkedHashMap<>();
+    BiConsumer<AksSubnet, Value> addNetwork =
+        (subnet, profile) ->
+            networks.putIfAbsent(subnet.key(), new NodeNetwork(plan, subnet, profile, graph));
     for (AksCluster cluster : clusters.stream().filter(AksCluster::survives).toList()) {
       Optional<Resource> resource = cluster.settings().map(it -> it.main().resource());
       Value values = resource.map(Side.BEFORE::of).orElse(Value.ABSENT);
       cluster.pools().stream()
           .filter(it -> it.nameAfter().isPresent())
           .flatMap(pool -> cluster.subnets().before(pool, AksField.SUBNET).stream())
-          .forEach(
-              it ->
-                  networks.putIfAbsent(
-                      ResourceIds.key(it.id()),
-                      new NodeNetwork(
-                          plan, it.id(), it.name(), values.get("network_profile"), graph)));
-      resource
-          .filter(it -> it.changes(OUTBOUND) && !it.after().path(OUTBOUND).isUnknown())
-          .ifPresent(
-              it -> {
-                Thing address = new Thing("the way out of cluster", cluster.name(), cluster.key());
-                graph.lose(
-                    Loss.of(
-                            address,
-                            "changes",
-                            AttributeRef.of(it, OUTBOUND),
-                            it.describeChange(OUTBOUND),
-                            "add the new egress IP address to allow-lists first, and apply at a quiet time")
-                        .under(FilterCuts.RULE));
-                graph.use(
-                    address,
-                    Use.by(
-                        Thing.NOBODY,
-                        Stake.AT_RISK,
-                        "open connections are dropped, and the cluster's egress IP address changes"));
-              });
-      resource
-          .filter(it -> it.changes("identity") && !it.before().get("identity").isUnset())
-          .ifPresent(
-              it ->
-                  graph.doubt(
-                      it,
-                      "preflight does not work out whether the new identity has the old one's roles."));
-      plan.ofType("azurerm_role_assignment").stream()
-          .filter(it -> it.action().destroys())
-          .forEach(it -> loseRole(cluster, values, it));
+          .forEach(subnet -> addNetwork.accept(subnet, values.get("network_profile")));
+      resource.ifPresent(it -> addOwnChanges(cluster, it));
+      lostRoles.forEach(role -> loseRole(cluster, values, role));
     }
     for (Resource subnet : around.subnets().all()) {
-      subnet
-          .before()
-          .get("id")
-          .text()
-          .filter(any -> subnet.type().equals("azurerm_subnet"))
-          .ifPresent(
-              id ->
-                  networks.putIfAbsent(
-                      ResourceIds.key(id),
-                      new NodeNetwork(plan, id, subnet.address().text(), Value.ABSENT, graph)));
+      Optional<String> id = subnet.before().get("id").text();
+      if (id.isPresent() && subnet.type().equals("azurerm_subnet")) {
+        List<String> ranges =
+            subnet.before().get("address_prefixes").texts().stream()
+                .filter(range -> AksSubnet.size(range) > 0)
+                .toList();
+        addNetwork.accept(
+            new AksSubnet(id.get(), subnet.address().text(), ranges, false, false), Value.ABSENT);
+      }
     }
     networks.values().forEach(NodeNetwork::add);
-    for (Resource role : plan.ofType("azurerm_role_assignment")) {
+    for (Resource role : lostRoles) {
       if (role.action() == Action.DELETE
           && graph.losses().stream().noneMatch(it -> it.cause().address().equals(role.address()))
           && !isGrantedElsewhere(role)) {
         graph.doubt(role, "preflight does not work out what this identity does with the role.");
       }
+    }
+  }
+
+  private void addOwnChanges(AksCluster cluster, Resource resource) {
+    if (resource.changes(OUTBOUND) && !resource.after().path(OUTBOUND).isUnknown()) {
+      Thing address = new Thing("the way out of cluster", cluster.name(), cluster.key());
+      String fix = "add the new egress IP address to allow-lists first, and apply at a quiet time";
+      graph.lose(
+          Loss.of(
+                  address,
+                  "changes",
+                  AttributeRef.of(resource, OUTBOUND),
+                  resource.describeChange(OUTBOUND),
+                  fix)
+              .under(FilterCuts.RULE));
+      graph.use(
+          address,
+          Use.by(
+              Thing.NOBODY,
+              Stake.AT_RISK,
+              "open connections are dropped, and the cluster's egress IP address changes"));
+    }
+    if (resource.changes("identity") && !resource.before().get("identity").isUnset()) {
+      graph.doubt(
+          resource,
+          "preflight does not work out whether the new identity has the old one's roles.");
     }
   }
 
@@ -148,6 +149,9 @@ public record AksLosses(
                         .noneMatch(
                             path -> role.before().get(path).differsFrom(it.after().get(path)))
                     && it.after().get("scope").texts().stream()
-                        .anyMatch(above -> scope.startsWith(ResourceIds.key(above))));
+                        .anyMatch(
+                            above ->
+                                (scope + "/")
+                                    .startsWith(ResourceIds.key(above).replaceFirst("/?$", "/"))));
   }
 }

@@ -1,5 +1,7 @@
 package dev.preflight.aks.usage;
 
+import dev.preflight.aks.cluster.AksSubnet;
+import dev.preflight.aks.cluster.Values;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.IpRange;
@@ -31,11 +33,15 @@ import java.util.stream.Stream;
  *
  * @param profile the cluster's {@code network_profile}; absent when it is in another root
  */
-record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph graph) {
+record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph) {
   private static final String ANY = "0.0.0.0/0";
+  private static final String NETWORK = "VirtualNetwork";
+
+  /** The peer of a rule that may or may not be about the nodes' traffic. */
+  private static final String UNPROVEN = "unproven ";
 
   void add() {
-    for (Resource link : links("nat_gateway")) {
+    for (Resource link : links("nat_gateway", Side.BEFORE)) {
       if (link.action().destroys()) {
         cut(
             link,
@@ -45,48 +51,88 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
       }
     }
     addRoutes();
-    List<Resource> parts = new ArrayList<>(links("network_security_group"));
+    addSecurityGroup();
+  }
+
+  private void addSecurityGroup() {
+    List<Resource> parts = new ArrayList<>(links("network_security_group", Side.values()));
     PacketFilter before = filter(Side.BEFORE, parts);
     PacketFilter after = filter(Side.AFTER, parts);
     Predicate<String> outside = "Internet"::equals;
-    Predicate<String> inside = "VirtualNetwork"::equals;
+    List<Traffic> needed =
+        new ArrayList<>(
+            List.of(
+                new Traffic(
+                    false,
+                    "tcp",
+                    443,
+                    outside,
+                    "nodes cannot reach the API server, registries and Azure on tcp 443"),
+                new Traffic(
+                    true,
+                    "tcp",
+                    10250,
+                    takesIn(subnet.ranges()),
+                    "nodes cannot reach one another's kubelets on tcp 10250"),
+                new Traffic(
+                    true,
+                    "udp",
+                    53,
+                    takesIn(podRanges()),
+                    "pods cannot reach cluster DNS on other nodes")));
+    // A group that lets in only its virtual network has no clients outside to lose.
+    Traffic clients =
+        new Traffic(
+            true, "tcp", 443, outside, "clients cannot reach LoadBalancer Services on tcp 443");
+    List<Entry> forOthers =
+        before.entries().stream()
+            .filter(it -> !it.peer().equals(NETWORK) && !it.peer().equals("AzureLoadBalancer"))
+            .toList();
+    if (new PacketFilter(forOthers, before.allowsTheRest()).decide(clients)
+        != PacketFilter.Passes.NONE) {
+      needed.add(clients);
+    }
+    // Without the subnet's ranges, any range that is let in may be its own.
+    boolean proved =
+        !subnet.ranges().isEmpty()
+            || after.entries().stream()
+                .noneMatch(
+                    it -> it.inbound() && it.allows() && IpRange.parse(it.peer()).isPresent());
     FilterCuts.add(
         graph,
-        new Thing(name, "", ""),
+        new Thing(subnet.name(), "", ""),
         parts.stream().filter(it -> it.action().changes()).distinct().toList(),
         before,
         after,
-        List.of(
-            new Traffic(
-                false,
-                "tcp",
-                443,
-                outside,
-                "nodes cannot reach the API server, registries and Azure on tcp 443"),
-            new Traffic(
-                true,
-                "tcp",
-                10250,
-                inside,
-                "nodes cannot reach one another's kubelets on tcp 10250"),
-            new Traffic(true, "udp", 53, inside, "pods cannot reach cluster DNS on other nodes"),
-            new Traffic(
-                true,
-                "tcp",
-                443,
-                outside,
-                "clients cannot reach LoadBalancer Services on tcp 443")),
-        true);
+        needed,
+        proved);
+  }
+
+  private static Predicate<String> takesIn(List<String> ranges) {
+    return peer ->
+        peer.equals(NETWORK)
+            || (!ranges.isEmpty()
+                && ranges.stream().allMatch(range -> IpRange.covers(List.of(peer), range)));
+  }
+
+  private List<String> podRanges() {
+    return profile.get("pod_cidr").text().map(List::of).orElse(subnet.ranges());
   }
 
   private boolean isOutbound(String type) {
     return profile.get("outbound_type").texts().contains(type);
   }
 
-  private List<Resource> links(String to) {
+  /** The associations that the subnet has on any of these sides. */
+  private List<Resource> links(String to, Side... sides) {
     return plan.ofType("azurerm_subnet_" + to + "_association").stream()
-        .filter(it -> it.latest("subnet_id").texts().stream().anyMatch(id::equalsIgnoreCase))
+        .filter(link -> Stream.of(sides).anyMatch(side -> isOfSubnet(link, side)))
         .toList();
+  }
+
+  private boolean isOfSubnet(Resource link, Side side) {
+    Value id = side.of(link).get("subnet_id");
+    return Values.is(id.isUnknown() ? link.before().get("subnet_id") : id, subnet.id());
   }
 
   /**
@@ -94,7 +140,7 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
    * entries.
    */
   private Optional<Resource> linked(String to, Side side) {
-    return links(to).stream()
+    return links(to, side).stream()
         .flatMap(link -> side.link(plan, link, to + "_id", "azurerm_" + to).stream())
         .flatMap(
             key ->
@@ -118,9 +164,10 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
           && !one.latest("resource_group_name").differsFrom(parent.latest("resource_group_name"))) {
         parts.add(one);
         entries.remove(one.before().get("name").shown());
-        Stream.of(side.of(one))
-            .filter(it -> it != Value.ABSENT)
-            .forEach(it -> entries.put(it.get("name").shown(), it));
+        Value entry = side.of(one);
+        if (entry != Value.ABSENT) {
+          entries.put(entry.get("name").shown(), entry);
+        }
       }
     }
     return entries;
@@ -129,12 +176,12 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
   private void addRoutes() {
     boolean kubenet = profile.get("network_plugin").texts().contains("kubenet");
     boolean routed = isOutbound("userDefinedRouting");
-    for (Resource link : links("route_table")) {
+    for (Resource link : links("route_table", Side.BEFORE)) {
       if (link.action().destroys() || link.changes("route_table_id")) {
         cut(
             link,
             "the route table",
-            kubenet || (routed && !link.existsAfter()),
+            kubenet || (routed && !isOfSubnet(link, Side.AFTER)),
             kubenet
                 ? "pods on different nodes cannot reach each other"
                     + (routed ? ", and nodes lose their default route" : "")
@@ -142,7 +189,7 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
         return;
       }
     }
-    List<Resource> parts = new ArrayList<>(links("route_table"));
+    List<Resource> parts = new ArrayList<>(links("route_table", Side.values()));
     Function<Side, Map<String, Value>> byPrefix =
         side ->
             linked("route_table", side).stream()
@@ -201,7 +248,7 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
   }
 
   private void cut(Resource cause, String what, boolean certain, String effect) {
-    Thing thing = new Thing(what + " of " + name, "", cause.address().text());
+    Thing thing = new Thing(what + " of " + subnet.name(), "", cause.address().text());
     String fix =
         cause.changes("route")
             ? "declare each route as an azurerm_route of its own, and take the route blocks out of the table, so that Terraform leaves other routes alone"
@@ -228,38 +275,73 @@ record NodeNetwork(Plan plan, String id, String name, Value profile, UsageGraph 
     List<Entry> entries =
         new ArrayList<>(
             List.of(
-                new Entry(65_000, true, true, "", 0, 65_535, "VirtualNetwork"),
+                new Entry(65_000, true, true, "", 0, 65_535, NETWORK),
                 new Entry(65_001, false, true, "", 0, 65_535, ANY)));
-    for (Value rule :
-        entries(group.get(), "security_rule", "azurerm_network_security_rule", side, parts)
-            .values()) {
-      boolean inbound = rule.get("direction").texts().contains("Inbound");
-      String protocol = rule.get("protocol").shown().toLowerCase(Locale.ROOT).replace("*", "");
-      for (String peer :
-          both(rule, (inbound ? "source" : "destination") + "_address_prefix", "es")) {
-        for (String range : both(rule, "destination_port_range", "s")) {
-          List<Integer> ends =
-              Stream.of(range.replace("*", "0-65535").split("-"))
-                  .flatMap(it -> new Value.Text(it, false).integer().stream())
-                  .toList();
-          if (!ends.isEmpty()) {
-            entries.add(
-                new Entry(
-                    rule.get("priority").integer().orElse(0),
-                    inbound,
-                    rule.get("access").texts().contains("Allow"),
-                    protocol,
-                    ends.get(0),
-                    ends.get(ends.size() - 1),
-                    peer.equals("*") ? ANY : peer));
-          }
-        }
-      }
-    }
+    entries(group.get(), "security_rule", "azurerm_network_security_rule", side, parts)
+        .values()
+        .forEach(rule -> addRule(rule, entries));
     return new PacketFilter(entries, false);
   }
 
+  private void addRule(Value rule, List<Entry> entries) {
+    boolean inbound = Values.is(rule.get("direction"), "Inbound");
+    boolean allows = Values.is(rule.get("access"), "Allow");
+    String protocol =
+        rule.get("protocol").text().orElse("").toLowerCase(Locale.ROOT).replace("*", "");
+    List<String> ports = both(rule, "destination_port_range", "s");
+    List<String> own = addresses(rule, inbound ? "destination" : "source");
+    boolean proven =
+        !ports.contains(UNPROVEN) && (allows || own.stream().anyMatch(this::isOfCluster));
+    for (String address : addresses(rule, inbound ? "source" : "destination")) {
+      String peer = proven ? address : UNPROVEN + address + own;
+      for (String range : ports) {
+        List<Integer> ends =
+            Stream.of(range.split("-"))
+                .flatMap(it -> new Value.Text(it, false).integer().stream())
+                .toList();
+        // What is no number is "*", or is not known until apply.
+        int from = ends.isEmpty() ? 0 : ends.get(0);
+        int to = ends.isEmpty() ? 65_535 : ends.get(ends.size() - 1);
+        entries.add(
+            new Entry(
+                rule.get("priority").integer().orElse(0),
+                inbound,
+                allows,
+                protocol,
+                from,
+                to,
+                peer));
+      }
+    }
+  }
+
+  /** A public IP address may be that of one of its load balancers. */
+  private boolean isOfCluster(String address) {
+    Optional<IpRange> block = IpRange.parse(address);
+    if (block.isEmpty()) {
+      return address.equals(NETWORK);
+    }
+    return !IpRange.covers(PacketFilter.PRIVATE, address)
+        || Stream.of(subnet.ranges(), podRanges())
+            .flatMap(ranges -> IpRange.parseAll(ranges).stream())
+            .anyMatch(block.get()::overlaps);
+  }
+
+  /** One end of a rule: blocks, service tags, or application security groups. */
+  private static List<String> addresses(Value rule, String end) {
+    return Stream.concat(
+            both(rule, end + "_address_prefix", "es").stream(),
+            entriesOf(rule.get(end + "_application_security_group_ids")))
+        .map(it -> it.equals("*") ? ANY : it)
+        .toList();
+  }
+
   private static List<String> both(Value rule, String one, String plural) {
-    return Stream.of(one, one + plural).flatMap(it -> rule.get(it).texts().stream()).toList();
+    return Stream.of(one, one + plural).flatMap(it -> entriesOf(rule.get(it))).toList();
+  }
+
+  private static Stream<String> entriesOf(Value list) {
+    return Stream.concat(
+        list.texts().stream(), list.hasUnknown() ? Stream.of(UNPROVEN) : Stream.empty());
   }
 }

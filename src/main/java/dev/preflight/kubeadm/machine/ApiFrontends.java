@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -162,19 +163,21 @@ public final class ApiFrontends {
     return id.isPresent() && association.get("allocation_id").text().equals(id);
   }
 
-  /** A balancer's listener on the API server's usual ports that goes with no successor. */
+  /**
+   * A balancer's listener for the API that goes with no successor. Beside 6443, 443 is another's.
+   */
   private Optional<Resource> lostListener(Resource balancer) {
     Value arn = balancer.before().get("arn");
-    Predicate<Value> servesApi =
-        listener ->
+    BiPredicate<Value, String> listens =
+        (listener, port) ->
             !arn.isUnset()
                 && listener.get("load_balancer_arn").equals(arn)
-                && listener
-                    .get("port")
-                    .integer()
-                    .filter(port -> port == 6443 || port == 443)
-                    .isPresent();
-    return lost(LISTENER, servesApi);
+                && listener.get("port").texts().contains(port);
+    String port =
+        plan.ofType(LISTENER).stream().anyMatch(one -> listens.test(one.before(), "6443"))
+            ? "6443"
+            : "443";
+    return lost(LISTENER, listener -> listens.test(listener, port));
   }
 
   /** One that passes the test before the apply, if none does after it. */

@@ -207,7 +207,11 @@ public final class ObjectLosses {
                 object.setting(path),
                 path + " changes",
                 "undo that edit, or move its users off first");
-    if (isBalanced(object.before()) && !isBalanced(object.after())) {
+    if (id.type().equals("Service")
+        && Stream.of("spec.type", "spec.selector")
+            .anyMatch(path -> object.after().path(path).hasUnknown())) {
+      graph.doubt(object.resource(), "Its type or its selector is not known until apply.");
+    } else if (isBalanced(object.before()) && !isBalanced(object.after())) {
       graph.lose(loss.apply("takes the load balancer from", "spec.type"));
       graph.use(edited, ofLoadBalancer(false));
     } else if (id.type().equals("Service") && object.changes("spec.selector")) {

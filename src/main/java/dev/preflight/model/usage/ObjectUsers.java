@@ -237,9 +237,10 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
     String effect = "every object of its kind is deleted with it";
 
     String group = name.substring(name.indexOf('.') + 1);
+    String plural = name.replaceFirst("\\..*", "");
     Predicate<String> isOfIt =
         type ->
-            name.startsWith(type.replaceFirst("y?(\\..*)?$", "").toLowerCase(Locale.ROOT))
+            isPlural(plural, type.replaceFirst("\\..*", "").toLowerCase(Locale.ROOT))
                 && (type.endsWith("." + group)
                     || (!type.contains(".")
                         && ListedObject.typeOf(group + "/", type).equals(type)));
@@ -271,6 +272,10 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
                             + Shell.quote(name)
                             + " -A`")
                     : Fact.of(seen));
+  }
+
+  private static boolean isPlural(String plural, String kind) {
+    return List.of(kind, kind + "s", kind + "es", kind.replaceFirst("y$", "ies")).contains(plural);
   }
 
   /** A controller that others rely on, or the backend of a webhook that stays. */

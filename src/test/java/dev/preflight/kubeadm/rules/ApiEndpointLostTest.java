@@ -66,6 +66,18 @@ class ApiEndpointLostTest {
   }
 
   @Test
+  void anIngressListenerDoesNotStandInForTheApiServers() {
+    Case shared =
+        Edits.standing(
+            behindBalancer(Kubeadm.quiet()),
+            "aws_lb_listener.web",
+            json("{'load_balancer_arn':'arn:lb','port':443}"));
+
+    assertThat(blamed(Edits.delete(shared, "aws_lb_listener.api")))
+        .isEqualTo("aws_lb_listener.api");
+  }
+
+  @Test
   void aRecordMustStillLeadToAServer() {
     String record = "aws_route53_record.api";
     Case edited =

@@ -194,31 +194,13 @@ class CloudLossesTest {
   }
 
   @Test
-  void aNetworkSecurityGroupMustLetNodesOut() {
-    String group = "/subscriptions/1/networkSecurityGroups/nodes";
-    Edits.standing(
-        kubenet,
-        "azurerm_network_security_group.nodes",
-        Edits.json("{'id':'%s','name':'nodes','resource_group_name':'net'}", group));
-    Edits.standing(
-        kubenet,
-        "azurerm_subnet_network_security_group_association.nodes",
-        Edits.json(
-            "{'subnet_id':'%s','network_security_group_id':'%s'}",
-            Edits.id(kubenet, "azurerm_subnet.nodes"), group));
-    String rule =
-        "{'name':'%s','network_security_group_name':'nodes','resource_group_name':'net','priority':%s,'direction':'Outbound','access':'%s','protocol':'*','destination_port_range':'*','destination_address_prefix':'%s'}";
-    Edits.create(
-            kubenet,
-            "azurerm_network_security_rule.deny",
-            Edits.json(rule, "deny", 200, "Deny", "Internet"))
-        .check()
-        .onlyAlarm(FilterCuts.RULE, BLOCKER);
-    Edits.create(
-            kubenet,
-            "azurerm_network_security_rule.azure",
-            Edits.json(rule, "azure", 100, "Allow", "AzureCloud"))
-        .check()
-        .onlyAlarm(FilterCuts.RULE, WARNING);
+  void aRoleOnAScopeWithASimilarNameIsNoSubstitute() {
+    String role =
+        "{'principal_id':'%s','role_definition_name':'AcrPull','scope':'/subscriptions/1/registries/%s'}";
+    Edits.standing(kubenet, "azurerm_role_assignment.shop", Edits.json(role, KUBELET, "shop"));
+    kubenet.add(
+        "azurerm_role_assignment.prod", Edits.json(role, KUBELET, "shopprod"), "null", "delete");
+
+    kubenet.check().onlyAlarm(RULE, BLOCKER);
   }
 }

@@ -92,6 +92,35 @@ class ObjectLossesTest {
   }
 
   @Test
+  void aDefinitionLeavesAKindThatItsNameOnlyStartsWith() {
+    String definition =
+        "{'manifest':{'apiVersion':'apiextensions.k8s.io/v1','kind':'CustomResourceDefinition','metadata':{'name':'certificaterequests.cert-manager.io'}}}";
+    String certificate =
+        "{'manifest':{'apiVersion':'cert-manager.io/v1','kind':'Certificate','metadata':{'name':'web','namespace':'default'}}}";
+    Edits.standing(addons, "kubernetes_manifest.certificate", Edits.json(certificate));
+    addons.addObject(
+        Edits.json(
+            "{'apiVersion':'cert-manager.io/v1','kind':'Certificate','metadata':{'name':'web','namespace':'default'}}"));
+    addons.add("kubernetes_manifest.crd", Edits.json(definition), "null", "delete");
+
+    assertThat(addons.check().of(RULE, BLOCKER)).isEmpty();
+    assertThat(addons.check().unchecked()).contains(RULE);
+  }
+
+  @Test
+  void aServiceThatIsNotKnownUntilApplyLosesNothingForSure() {
+    String service =
+        "{'apiVersion':'v1','kind':'Service','metadata':{'name':'orders','namespace':'default'},'spec':{'type':'LoadBalancer','selector':{'app':'orders'}}}";
+    String address = "kubectl_manifest.service";
+    addons.addObject(Edits.json(service));
+    Edits.standing(addons, address, "{\"yaml_body\":" + Variants.quoted(Edits.json(service)) + "}");
+    Edits.unknown(addons, address, "yaml_body");
+
+    assertThat(addons.check().alarms()).isEmpty();
+    assertThat(addons.report().notUnderstood()).hasSize(1);
+  }
+
+  @Test
   void anIdleReleaseOfAnUnknownChartIsAWarningThatNamesItsWorkloads() {
     Finding lost = Edits.delete(addons, "helm_release.ingress").check().onlyAlarm(RULE, WARNING);
     assertThat(lost.workloads()).hasToString("[ingress/Deployment/ingress-nginx-controller]");

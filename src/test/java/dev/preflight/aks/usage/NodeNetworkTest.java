@@ -1,0 +1,102 @@
+package dev.preflight.aks.usage;
+
+import static dev.preflight.rules.Severity.BLOCKER;
+import static dev.preflight.rules.Severity.WARNING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.preflight.eks.rules.Variants;
+import dev.preflight.model.usage.FilterCuts;
+import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class NodeNetworkTest {
+  private static final String SUBNET = "azurerm_subnet.nodes";
+  private static final String RULE = "azurerm_network_security_rule.";
+
+  private final Case kubenet = Variants.unchanged("in-use/aks-kubenet-pod-routes-wiped");
+
+  @BeforeEach
+  void addSecurityGroup() {
+    String group = "/subscriptions/1/networkSecurityGroups/nodes";
+    Edits.standing(
+        kubenet,
+        "azurerm_network_security_group.nodes",
+        Edits.json("{'id':'%s','name':'nodes','resource_group_name':'net'}", group));
+    Edits.standing(
+        kubenet,
+        "azurerm_subnet_network_security_group_association.nodes",
+        Edits.json(
+            "{'subnet_id':'%s','network_security_group_id':'%s'}",
+            Edits.id(kubenet, SUBNET), group));
+  }
+
+  private static String rule(
+      String direction, int priority, String access, String from, String to) {
+    return Edits.json(
+        "{'name':'rule-%s','network_security_group_name':'nodes','resource_group_name':'net','priority':%1$s,'direction':'%s','access':'%s','protocol':'*','destination_port_range':'*','source_address_prefix':'%s','destination_address_prefix':'%s'}",
+        priority, direction, access, from, to);
+  }
+
+  private void assertOnlyInDoubt() {
+    assertThat(kubenet.check().alarms()).isEmpty();
+    assertThat(kubenet.report().notUnderstood()).isNotEmpty();
+  }
+
+  @Test
+  void nodesMustGetOut() {
+    Edits.create(kubenet, RULE + "deny", rule("Outbound", 200, "Deny", "*", "Internet"));
+    kubenet.check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+
+    Edits.create(kubenet, RULE + "azure", rule("Outbound", 100, "Allow", "*", "AzureCloud"));
+    kubenet.check().onlyAlarm(FilterCuts.RULE, WARNING);
+  }
+
+  @Test
+  void aDenyThatOnlyMovesAheadOfAnAllowCutsTraffic() {
+    Edits.standing(kubenet, RULE + "allow", rule("Outbound", 200, "Allow", "*", "Internet"));
+    Edits.standing(kubenet, RULE + "deny", rule("Outbound", 300, "Deny", "*", "*"));
+
+    kubenet.after(RULE + "deny", "/priority", "100").check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+  }
+
+  @Test
+  void anAllowOfTheClustersRangesKeepsItsTraffic() {
+    Edits.standing(kubenet, RULE + "allow", rule("Inbound", 100, "Allow", "10.0.0.0/8", "*"));
+    Edits.create(kubenet, RULE + "deny", rule("Inbound", 4096, "Deny", "*", "*"));
+
+    assertOnlyInDoubt();
+  }
+
+  @Test
+  void aDenyOfTheClustersRangesCutsItsTraffic() {
+    Edits.create(kubenet, RULE + "deny", rule("Inbound", 100, "Deny", "10.0.0.0/8", "*"));
+
+    kubenet.check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+  }
+
+  @Test
+  void aDenyForAnotherSubnetIsNotAboutNodes() {
+    Edits.create(
+        kubenet, RULE + "deny", rule("Outbound", 100, "Deny", "192.168.7.0/24", "Internet"));
+
+    assertOnlyInDoubt();
+  }
+
+  @Test
+  void aDenyThatIsNotKnownUntilApplyDoesNotPass() {
+    Edits.create(
+        kubenet, RULE + "deny", rule("Inbound", 100, "Deny", "", "*"), "source_address_prefix");
+
+    assertOnlyInDoubt();
+  }
+
+  @Test
+  void anAssociationThatMovesToAnotherSubnetLeavesThisOne() {
+    String link = "azurerm_subnet_route_table_association.nodes";
+    kubenet.after(link, "/subnet_id", Edits.json("'%s-next'", Edits.id(kubenet, SUBNET)));
+
+    Edits.replace(kubenet, link).check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+  }
+}
