@@ -118,7 +118,13 @@ final class VerifyCommand extends CheckCommand {
       facts = LiveReader.read(clusters, options, progress -> {});
       Needs cloud = Needs.of(arrival.needs(facts).ofType(Query.class));
       facts = facts.merge(LiveReader.read(cloud, options, progress -> {}));
-      needs = List.of(clusters.merge(cloud));
+      // Those answers raise questions of their own: a Pod Identity association names a role.
+      List<Query> more = new ArrayList<>(arrival.needs(facts).ofType(Query.class));
+      more.removeAll(cloud.items());
+      if (!more.isEmpty()) {
+        facts = facts.merge(LiveReader.read(Needs.of(more), options, progress -> {}));
+      }
+      needs = List.of(clusters.merge(cloud).merge(Needs.of(more)));
     }
     return new Run(List.of(input), needs, facts, List.of(arrival.analysis(facts)), inputs, streams);
   }

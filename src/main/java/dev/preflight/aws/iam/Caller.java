@@ -35,6 +35,11 @@ public sealed interface Caller {
     }
 
     public String issuer() {
+      return issuerOrArn(providerArn);
+    }
+
+    /** For a provider that may be named by its issuer alone. */
+    public static String issuerOrArn(String providerArn) {
       return issuerOf(providerArn).orElse(providerArn);
     }
 
@@ -43,11 +48,12 @@ public sealed interface Caller {
       ServiceAccountPattern example = account.example();
       String subject =
           ServiceAccountPattern.SUBJECT_PREFIX + example.namespace() + ":" + example.name();
+      String issuer = issuer();
       return List.of(
           new Request(
               Statement.principal("Federated", providerArn),
               "sts:AssumeRoleWithWebIdentity",
-              Map.of(issuer() + ":sub", subject, issuer() + ":aud", audience)));
+              Map.of(issuer + ":sub", subject, issuer + ":aud", audience)));
     }
   }
 
@@ -62,10 +68,15 @@ public sealed interface Caller {
       this(clusterArn, account, true);
     }
 
+    public PodIdentity untagged() {
+      return new PodIdentity(clusterArn, account, false);
+    }
+
     private Request request(String action) {
       Map<String, String> context = new HashMap<>();
-      context.put(NAMESPACE_KEY, account.example().namespace());
-      context.put(ACCOUNT_KEY, account.example().name());
+      ServiceAccountPattern example = account.example();
+      context.put(NAMESPACE_KEY, example.namespace());
+      context.put(ACCOUNT_KEY, example.name());
       clusterArn.ifPresent(
           arn -> {
             context.put("aws:SourceArn", arn);

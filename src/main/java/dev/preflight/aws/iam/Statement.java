@@ -64,13 +64,16 @@ public record Statement(
   }
 
   Truth appliesTo(Request request, Function<Condition, Truth> holds) {
-    Truth applies =
-        principals
-            .name(request.principal())
-            .and(coversActions(Names.of(List.of(request.action()))));
-    return applies == Truth.NO
-        ? applies
-        : conditions.stream().map(holds).reduce(applies, Truth::and);
+    Truth applies = principals.name(request.principal());
+    if (applies != Truth.NO) {
+      applies = applies.and(coversActions(Names.of(List.of(request.action()))));
+    }
+    for (Condition condition : conditions) {
+      if (applies != Truth.NO) {
+        applies = applies.and(holds.apply(condition));
+      }
+    }
+    return applies;
   }
 
   /** Whether this applies to every request that {@code other} applies to. */

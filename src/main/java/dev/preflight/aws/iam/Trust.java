@@ -1,8 +1,10 @@
 package dev.preflight.aws.iam;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -22,6 +24,10 @@ public record Trust(Policy before, Policy after) {
         && parts[1].equals("id");
   }
 
+  public boolean isEdited() {
+    return !before.equals(after);
+  }
+
   /** Whether the caller could assume the role so far. */
   public boolean admitted(Caller caller) {
     return admits(before, caller) == Truth.YES;
@@ -32,9 +38,11 @@ public record Trust(Policy before, Policy after) {
   }
 
   private Truth admits(Policy policy, Caller caller) {
-    return caller.requests().stream()
-        .map(request -> policy.allows(request, condition -> holds(condition, request)))
-        .reduce(Truth.YES, Truth::and);
+    Truth admitted = Truth.YES;
+    for (Request request : caller.requests()) {
+      admitted = admitted.and(policy.allows(request, condition -> holds(condition, request)));
+    }
+    return admitted;
   }
 
   /**
@@ -98,18 +106,20 @@ public record Trust(Policy before, Policy after) {
    * names. Whoever else is shut out is shut out together with one of these.
    */
   public List<Caller.WebIdentity> tokens(String providerArn) {
-    String issuer = Caller.WebIdentity.issuerOf(providerArn).orElse(providerArn);
+    String issuer = Caller.WebIdentity.issuerOrArn(providerArn);
     List<ServiceAccountPattern> named =
         named(issuer + ":sub").stream().map(ServiceAccountPattern::ofSubject).toList();
-    List<String> audiences = new ArrayList<>(List.of(Caller.WebIdentity.DEFAULT_AUDIENCE));
+    Set<String> audiences = new LinkedHashSet<>(List.of(Caller.WebIdentity.DEFAULT_AUDIENCE));
     audiences.addAll(values(before, issuer + ":aud"));
     List<Caller.WebIdentity> tokens = new ArrayList<>();
     for (ServiceAccountPattern account : withIntersections(named)) {
-      audiences.stream()
-          .map(audience -> new Caller.WebIdentity(providerArn, account, audience))
-          .filter(this::admitted)
-          .findFirst()
-          .ifPresent(tokens::add);
+      for (String audience : audiences) {
+        Caller.WebIdentity token = new Caller.WebIdentity(providerArn, account, audience);
+        if (admitted(token)) {
+          tokens.add(token);
+          break;
+        }
+      }
     }
     return tokens;
   }

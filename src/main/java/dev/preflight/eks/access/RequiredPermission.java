@@ -10,13 +10,14 @@ import dev.preflight.aws.iam.Policy;
 import dev.preflight.aws.iam.ServiceAccountPattern;
 import dev.preflight.aws.iam.Truth;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.addon.PlannedAddon;
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.irsa.Association;
 import dev.preflight.eks.irsa.Bindings;
 import dev.preflight.fact.Fact;
 import dev.preflight.io.Bundled;
 import dev.preflight.kube.Controller;
 import dev.preflight.model.Phrases;
-import dev.preflight.terraform.plan.Resource;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -88,11 +89,7 @@ record RequiredPermission(
       case ALWAYS -> Truth.YES;
       case AUTO_MODE -> Truth.of(use.cluster().filter(EksCluster::usesAutoMode).isPresent());
       case VPC_CNI -> use.cluster().map(one -> cniRunsOnNodeRole(eks, one)).orElse(Truth.MAYBE);
-      case POD_IDENTITY ->
-          Truth.of(
-              use.cluster().stream()
-                  .flatMap(one -> one.parts("aws_eks_pod_identity_association").stream())
-                  .anyMatch(Resource::existsAfter));
+      case POD_IDENTITY -> Truth.of(use.cluster().filter(Association::anyAfter).isPresent());
       case CONTROLLER ->
           use.cluster()
               .map(
@@ -105,8 +102,8 @@ record RequiredPermission(
   }
 
   private static Truth cniRunsOnNodeRole(EksAnalysis eks, EksCluster cluster) {
-    List<Resource> addons = addons(cluster, "vpc-cni");
-    boolean removed = !addons.isEmpty() && addons.stream().noneMatch(Resource::existsAfter);
+    List<PlannedAddon> addons = addons(cluster, PlannedAddon.CNI);
+    boolean removed = !addons.isEmpty() && addons.stream().noneMatch(PlannedAddon::stays);
     Fact<Controller> workload = cluster.systemWorkload(Controller.Kind.DAEMON_SET, "aws-node");
     return runsOnNodeRole(
         eks, cluster, "aws-node", workload, removed || cluster.isIpv6() ? Truth.MAYBE : Truth.YES);
@@ -114,16 +111,14 @@ record RequiredPermission(
 
   private static Truth ebsRunsOnNodeRole(EksAnalysis eks, EksCluster cluster) {
     boolean installed =
-        addons(cluster, "aws-ebs-csi-driver").stream().anyMatch(Resource::existsAfter);
+        addons(cluster, "aws-ebs-csi-driver").stream().anyMatch(PlannedAddon::stays);
     Fact<Controller> workload =
         cluster.systemWorkload(Controller.Kind.DEPLOYMENT, "ebs-csi-controller");
     return runsOnNodeRole(eks, cluster, "ebs-csi-controller-sa", workload, Truth.of(installed));
   }
 
-  private static List<Resource> addons(EksCluster cluster, String name) {
-    return cluster.parts("aws_eks_addon").stream()
-        .filter(addon -> addon.latest("addon_name").texts().contains(name))
-        .toList();
+  private static List<PlannedAddon> addons(EksCluster cluster, String name) {
+    return cluster.addons().stream().filter(addon -> addon.name().equals(name)).toList();
   }
 
   /** {@code unlessSeen} is the answer where neither the plan nor the cluster's objects tell. */

@@ -11,9 +11,12 @@ import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A Pod Identity association of the plan, or of an add-on, on one side of the apply. */
-record Association(Resource resource, String prefix, ServiceAccountPattern account, Value values) {
+public record Association(
+    Resource resource, String prefix, ServiceAccountPattern account, Value values) {
   static final String TYPE = "aws_eks_pod_identity_association";
   static final String NO_TAGS = "disable_session_tags";
 
@@ -41,11 +44,18 @@ record Association(Resource resource, String prefix, ServiceAccountPattern accou
         namespace.text().orElse("*"), values.get("service_account").text().orElse("*"));
   }
 
-  /** Whether EKS tags the sessions of this ServiceAccount. */
-  static boolean isTagged(EksCluster cluster, ServiceAccountPattern account, Side side) {
+  /** Whether the plan leaves the cluster with one, of its own or of an add-on. */
+  public static boolean anyAfter(EksCluster cluster) {
+    return cluster.parts(TYPE).stream().anyMatch(Resource::existsAfter)
+        || !in(cluster, Side.AFTER).isEmpty();
+  }
+
+  /** The ServiceAccounts whose sessions EKS does not tag. */
+  static Set<ServiceAccountPattern> untagged(EksCluster cluster, Side side) {
     return in(cluster, side).stream()
-        .filter(one -> one.account.equals(account))
-        .allMatch(Association::isTagged);
+        .filter(one -> !one.isTagged())
+        .map(Association::account)
+        .collect(Collectors.toSet());
   }
 
   boolean isTagged() {

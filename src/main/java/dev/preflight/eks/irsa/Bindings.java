@@ -1,5 +1,6 @@
 package dev.preflight.eks.irsa;
 
+import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.IamRole;
 import dev.preflight.aws.iam.IamRoles;
 import dev.preflight.aws.iam.ServiceAccountPattern;
@@ -13,11 +14,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads Pod Identity associations, add-ons' roles and annotated ServiceAccounts. */
 public final class Bindings {
-  private static final String ASSOCIATION = "aws_eks_pod_identity_association";
+  private static final String ASSOCIATION = Association.TYPE;
   private static final String ADDON = "aws_eks_addon";
   private static final String ADDON_ROLE = "service_account_role_arn";
   private static final Map<String, String> ADDON_ACCOUNTS =
@@ -33,6 +35,7 @@ public final class Bindings {
   private final IamRoles roles;
   private final Map<Slot, Claim> planned = new HashMap<>();
   private final List<Binding> all = new ArrayList<>();
+  private final Map<String, List<Binding>> byRole;
 
   /**
    * One ServiceAccount in one cluster. The key is empty where the plan does not name the cluster.
@@ -58,14 +61,15 @@ public final class Bindings {
         }
       }
     }
+    byRole = all.stream().collect(Collectors.groupingBy(one -> Arns.principal(one.role().arn())));
   }
 
   List<Binding> all() {
     return all;
   }
 
-  public List<Binding> to(IamRole role) {
-    return all.stream().filter(binding -> binding.role().equals(role)).toList();
+  public List<Binding> to(String roleArn) {
+    return byRole.getOrDefault(Arns.principal(roleArn), List.of());
   }
 
   /** The ServiceAccount of an add-on's controller; any, for an add-on that is not known. */

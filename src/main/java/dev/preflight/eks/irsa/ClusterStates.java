@@ -3,14 +3,11 @@ package dev.preflight.eks.irsa;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Eks;
 import dev.preflight.aws.iam.Caller;
-import dev.preflight.aws.iam.IamPlan;
 import dev.preflight.aws.iam.OidcProvider;
 import dev.preflight.aws.iam.Trust;
 import dev.preflight.eks.EksAnalysis;
 import dev.preflight.eks.cluster.EksCluster;
-import dev.preflight.eks.cluster.EksPlan;
 import dev.preflight.fact.Fact;
-import dev.preflight.fact.Facts;
 import dev.preflight.kube.ClusterFacts;
 import dev.preflight.kube.ClusterQuery;
 import dev.preflight.kube.ClusterState;
@@ -29,24 +26,17 @@ import java.util.Set;
  * be an issuer's when it says so, or when it names a role that trusts no other issuer.
  */
 public final class ClusterStates {
-  private final EksAnalysis scene;
-  private final IamPlan iam;
+  private final EksAnalysis eks;
   private final Map<String, EksCluster> clusterByIssuer = new HashMap<>();
   private final IdentityHashMap<ClusterState, PodRoles> indexes = new IdentityHashMap<>();
   private final IdentityHashMap<ClusterState, Set<String>> shownIssuers = new IdentityHashMap<>();
 
-  ClusterStates(EksAnalysis scene, EksPlan eks, IamPlan iam) {
-    this.scene = scene;
-    this.iam = iam;
-    Facts aws = scene.facts();
+  ClusterStates(EksAnalysis eks) {
+    this.eks = eks;
     for (EksCluster cluster : eks.clusters()) {
       cluster
           .issuer()
-          .or(
-              () ->
-                  aws.get(AwsTopic.CLUSTER, cluster.scope(), cluster.name())
-                      .known()
-                      .flatMap(Eks.Cluster::issuer))
+          .or(() -> cluster.live(AwsTopic.CLUSTER).known().flatMap(Eks.Cluster::issuer))
           .ifPresent(issuer -> clusterByIssuer.put(OidcProvider.withoutScheme(issuer), cluster));
     }
   }
@@ -70,7 +60,7 @@ public final class ClusterStates {
             .map(EksCluster::state)
             .orElseGet(
                 () ->
-                    new ClusterMatcher<>(scene.facts(), List.of(issuer), key -> key, this::evidence)
+                    new ClusterMatcher<>(eks.facts(), List.of(issuer), key -> key, this::evidence)
                         .stateOf(issuer, issuer)));
   }
 
@@ -85,7 +75,7 @@ public final class ClusterStates {
 
   /** Every cluster whose pods were read, for a role of which only the ARN is known. */
   List<PodRoles> all() {
-    return ClusterFacts.states(scene.facts()).stream()
+    return ClusterFacts.states(eks.facts()).stream()
         .flatMap(state -> podsIn(Fact.of(state)).known().stream())
         .toList();
   }
@@ -107,9 +97,10 @@ public final class ClusterStates {
     Set<String> issuers = new HashSet<>();
     state.identity().queryKey().ifPresent(issuers::add);
     for (String arn : index(state).roleArns()) {
-      iam.roles()
+      eks.iam()
+          .roles()
           .withArn(arn)
-          .flatMap(role -> iam.trust(role).known())
+          .flatMap(role -> eks.iam().trust(role).known())
           .map(Trust::providers)
           .filter(providers -> providers.size() == 1)
           .flatMap(providers -> Caller.WebIdentity.issuerOf(providers.get(0)))

@@ -31,7 +31,7 @@ public final class Identities {
 
   public Identities(EksAnalysis eks) {
     this.eks = eks;
-    states = new ClusterStates(eks, eks.resources(), eks.iam());
+    states = new ClusterStates(eks);
     providers = new OidcProviders(eks, states);
     bindings = new Bindings(eks);
     users = new Lazy<>(() -> new RoleUsers(eks));

@@ -71,7 +71,7 @@ public final class OidcProviders {
   /** Whether the provider with this ARN, and the cluster behind it, go on as they are. */
   public boolean isIntact(String arn) {
     return !brokenByArn.containsKey(arn)
-        && !states.isDestroyed(Caller.WebIdentity.issuerOf(arn).orElse(arn));
+        && !states.isDestroyed(Caller.WebIdentity.issuerOrArn(arn));
   }
 
   boolean shutOut(Caller.WebIdentity token, Truth stillTrusted) {

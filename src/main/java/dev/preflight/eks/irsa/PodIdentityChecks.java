@@ -35,11 +35,12 @@ import java.util.stream.Stream;
  * not before.
  */
 public final class PodIdentityChecks {
-  private static final String AGENT = "eks-pod-identity-agent";
+  static final String AGENT = "eks-pod-identity-agent";
   private static final String TARGET = "target_role_arn";
 
   private final EksAnalysis eks;
   private final EksCluster cluster;
+  private final List<Resource> profiles;
 
   /** {@code why} completes "Pod Identity cannot work, since ". */
   public record Obstacle(
@@ -55,19 +56,24 @@ public final class PodIdentityChecks {
   public PodIdentityChecks(EksAnalysis eks, EksCluster cluster) {
     this.eks = eks;
     this.cluster = cluster;
+    profiles = cluster.parts("aws_eks_fargate_profile");
   }
 
   /** Whether the cluster's pods and add-ons are worth reading for this. */
   public boolean isCalledFor() {
-    return Association.in(cluster, Side.AFTER).stream()
-        .anyMatch(
-            one ->
-                one.resource().action().changes()
-                    || one.role(eks.iam().roles(), TARGET)
-                        .filter(eks.iam().touched()::contains)
-                        .isPresent()
-                    || cluster.parts("aws_eks_fargate_profile").stream()
-                        .anyMatch(profile -> profile.action().creates()));
+    List<Association> all = Association.in(cluster, Side.AFTER);
+    if (all.isEmpty()) {
+      return false;
+    }
+    Set<IamRole> touched = Set.copyOf(eks.iam().touched());
+    return profiles.stream().anyMatch(profile -> profile.action().creates())
+        || all.stream()
+            .anyMatch(
+                one ->
+                    one.resource().action().changes()
+                        || one.role(eks.iam().roles(), TARGET)
+                            .filter(touched::contains)
+                            .isPresent());
   }
 
   public List<Obstacle> obstacles(Findings out) {
@@ -179,7 +185,7 @@ public final class PodIdentityChecks {
 
   /** Pods that are made after the apply go to Fargate if a profile selects them. */
   private Optional<Reason> fargateProfile(Association next, boolean isNew) {
-    for (Resource profile : cluster.parts("aws_eks_fargate_profile")) {
+    for (Resource profile : profiles) {
       for (Value selector :
           isNew || profile.action().creates()
               ? profile.after().get("selector").items()
@@ -218,37 +224,41 @@ public final class PodIdentityChecks {
                             && old.role(eks.iam().roles(), "role_arn").equals(role))
                 .isPresent()
             && role.filter(IamRole::trustChanges).isEmpty();
-    boolean handedOver =
-        eks.irsa().bindings().all().stream()
+    boolean judgedHere = retagged || (before.isEmpty() && !isHandedOver(next, role));
+    if (role.isEmpty()
+        || !judgedHere
+        || !next.account().isLiteral()
+        || eks.iam()
+            .trust(role.get())
+            .known()
+            .filter(trust -> trust.admits(caller(next)) == Truth.NO)
+            .isEmpty()) {
+      return Optional.empty();
+    }
+    String policy = "the trust policy of " + role.get().address();
+    AttributeRef setting = next.setting(retagged ? Association.NO_TAGS : "role_arn");
+    return Optional.of(
+        retagged && !next.isTagged()
+            ? new Reason(
+                setting,
+                policy + " asks for a session tag, and disable_session_tags stops sending it",
+                "drop the conditions on aws:RequestTag first, or keep the tags",
+                true)
+            : new Reason(
+                setting,
+                policy + " does not admit the association",
+                "let it allow sts:AssumeRole and sts:TagSession to pods.eks.amazonaws.com for this ServiceAccount",
+                true));
+  }
+
+  private boolean isHandedOver(Association next, Optional<IamRole> role) {
+    return next.resource().existsBefore()
+        && eks.irsa().bindings().all().stream()
             .anyMatch(
                 old ->
                     old.setting().address().equals(next.resource().address())
                         && old.changes()
                         && old.nextRole().equals(role));
-    return role.filter(
-            any -> (retagged || (before.isEmpty() && !handedOver)) && next.account().isLiteral())
-        .filter(
-            one ->
-                eks.iam()
-                    .trust(one)
-                    .known()
-                    .filter(trust -> trust.admits(caller(next)) == Truth.NO)
-                    .isPresent())
-        .map(
-            one ->
-                retagged && !next.isTagged()
-                    ? new Reason(
-                        next.setting(Association.NO_TAGS),
-                        "the trust policy of "
-                            + one.address()
-                            + " asks for a session tag, and disable_session_tags stops sending it",
-                        "drop the conditions on aws:RequestTag first, or keep the tags",
-                        true)
-                    : new Reason(
-                        next.setting(retagged ? Association.NO_TAGS : "role_arn"),
-                        "the trust policy of " + one.address() + " does not admit the association",
-                        "let it allow sts:AssumeRole and sts:TagSession to pods.eks.amazonaws.com for this ServiceAccount",
-                        true));
   }
 
   /** The association's role assumes the target, and pods get the target's credentials. */

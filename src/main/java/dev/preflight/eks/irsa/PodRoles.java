@@ -139,7 +139,7 @@ public final class PodRoles {
     return matching(pattern).stream().flatMap(this::podsOf);
   }
 
-  private List<ServiceAccountPattern> matching(ServiceAccountPattern pattern) {
+  List<ServiceAccountPattern> matching(ServiceAccountPattern pattern) {
     return pattern.namespace().equals("*")
         ? Stream.concat(pods.keySet().stream(), cronJobs.keySet().stream())
             .distinct()
@@ -152,10 +152,11 @@ public final class PodRoles {
    * The ServiceAccounts whose pods were started with Pod Identity, wherever their association
    * lives.
    */
-  Stream<ServiceAccountPattern> accountsOnAgent() {
+  List<ServiceAccountPattern> accountsOnAgent() {
     return pods.keySet().stream()
         .filter(account -> podsOf(account).anyMatch(pod -> pod.spec().setsEnv(AGENT_VARIABLE)))
-        .sorted();
+        .sorted()
+        .toList();
   }
 
   /** Whether any of its pods has only its node's credentials; empty when none runs. */
@@ -180,7 +181,7 @@ public final class PodRoles {
     return new RoleUser.Usage(running.size(), List.copyOf(workloads), unread);
   }
 
-  private Optional<String> annotatedRole(ServiceAccountPattern account) {
+  Optional<String> annotatedRole(ServiceAccountPattern account) {
     return annotation(account, "role-arn");
   }
 

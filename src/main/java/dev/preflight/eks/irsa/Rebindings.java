@@ -5,6 +5,7 @@ import dev.preflight.aws.iam.IamRole;
 import dev.preflight.aws.iam.Trust;
 import dev.preflight.aws.iam.Truth;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.addon.PlannedAddon;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.fact.Fact;
 import dev.preflight.model.AttributeRef;
@@ -50,13 +51,16 @@ public final class Rebindings {
 
   /** The add-on that hands Pod Identity's credentials to pods. Auto Mode has its own. */
   private static Optional<Resource> removedAgent(EksCluster cluster) {
-    List<Resource> agents =
-        cluster.parts("aws_eks_addon").stream()
-            .filter(addon -> addon.latest("addon_name").texts().contains("eks-pod-identity-agent"))
+    List<PlannedAddon> agents =
+        cluster.addons().stream()
+            .filter(addon -> addon.name().equals(PodIdentityChecks.AGENT))
             .toList();
-    return cluster.usesAutoMode() || agents.stream().anyMatch(Resource::existsAfter)
+    return cluster.usesAutoMode() || agents.stream().anyMatch(PlannedAddon::stays)
         ? Optional.empty()
-        : agents.stream().filter(agent -> !agent.before().get("preserve").isTrue()).findFirst();
+        : agents.stream()
+            .filter(PlannedAddon::isUninstalled)
+            .map(PlannedAddon::resource)
+            .findFirst();
   }
 
   private boolean losesAgent(Binding binding) {
@@ -92,7 +96,7 @@ public final class Rebindings {
     }
     // Pods also show associations that live in other Terraform states.
     eks.irsa().states().of(cluster).known().stream()
-        .flatMap(PodRoles::accountsOnAgent)
+        .flatMap(pods -> pods.accountsOnAgent().stream())
         .filter(
             seen ->
                 here.stream().noneMatch(one -> one.podIdentity() && one.account().includes(seen)))
@@ -163,18 +167,13 @@ public final class Rebindings {
   }
 
   private boolean isRefusedByNextRole(RoleUser user, Binding binding) {
-    Optional<String> clusterArn =
-        binding.cluster().flatMap(cluster -> cluster.current("arn").text());
     Optional<? extends Caller> caller =
         binding.next().orElseThrow().podIdentity()
             ? Optional.of(
-                new Caller.PodIdentity(
-                    clusterArn,
-                    user.account(),
-                    binding
-                        .cluster()
-                        .map(one -> Association.isTagged(one, user.account(), Side.AFTER))
-                        .orElse(true)))
+                binding
+                    .cluster()
+                    .map(one -> eks.irsa().users().agent(one, user.account(), Side.AFTER))
+                    .orElse(new Caller.PodIdentity(Optional.empty(), user.account())))
             : user.token().filter(token -> !token.providerArn().isEmpty());
     Optional<Trust> trust = binding.nextRole().flatMap(next -> eks.iam().trust(next).known());
     // A pattern of ServiceAccounts is refused as a whole by a role that trusts just the one in use.

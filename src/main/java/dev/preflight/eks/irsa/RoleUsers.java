@@ -18,9 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +31,8 @@ public final class RoleUsers {
   private final ClusterStates states;
   private final Map<String, List<Associated>> associationsByRole = new HashMap<>();
   private final Map<IamRole, List<RoleUser>> byRole = new HashMap<>();
+  private final Map<Map.Entry<EksCluster, Side>, Set<ServiceAccountPattern>> untagged =
+      new HashMap<>();
 
   /** The use of a role for which no association is known: none, if they were all read. */
   private Fact<RoleUser.Usage> unassociated = Fact.of(RoleUser.Usage.NONE);
@@ -101,7 +103,7 @@ public final class RoleUsers {
 
   /** Those that come through one OIDC provider, for a role that only AWS knows too. */
   List<RoleUser> through(String providerArn, String roleArn, Trust trust) {
-    String issuer = Caller.WebIdentity.issuerOf(providerArn).orElse(providerArn);
+    String issuer = Caller.WebIdentity.issuerOrArn(providerArn);
     if (states.isDestroyed(issuer)) {
       return List.of();
     }
@@ -111,13 +113,13 @@ public final class RoleUsers {
     Fact<RoleUser.Usage> unused =
         missing ? Fact.of(RoleUser.Usage.NONE) : pods.map(PodRoles::unused);
     SortedMap<ServiceAccountPattern, RoleUser> users = new TreeMap<>();
-    // The tokens are those that were admitted, so only an edit can turn one away.
-    Optional<Trust> edited = Optional.of(trust).filter(it -> !it.before().equals(it.after()));
+    // Only those that were admitted count, so only an edit can turn one away.
+    Optional<Trust> edited = Optional.of(trust).filter(Trust::isEdited);
     for (Caller.WebIdentity token : trust.tokens(providerArn)) {
       users.put(token.account(), user(token, unused, edited));
     }
     pods.known().filter(seen -> !missing).stream()
-        .flatMap(seen -> seenIn(seen, providerArn, roleArn, Optional.of(trust)))
+        .flatMap(seen -> seenIn(seen, providerArn, roleArn, edited))
         .filter(user -> trust.admitted(user.caller()))
         .forEach(user -> users.put(user.account(), user));
     return List.copyOf(users.values());
@@ -139,7 +141,7 @@ public final class RoleUsers {
     if (!users.isEmpty()) {
       return users;
     }
-    for (Binding binding : eks.irsa().bindings().to(role)) {
+    for (Binding binding : eks.irsa().bindings().to(role.arn())) {
       if (!binding.podIdentity() && !binding.goesWithCluster()) {
         Fact<PodRoles> pods =
             binding
@@ -172,26 +174,25 @@ public final class RoleUsers {
   }
 
   RoleUser onAgent(EksCluster cluster, ServiceAccountPattern account, Optional<Trust> trust) {
-    Function<Side, Caller.PodIdentity> caller =
-        side ->
-            new Caller.PodIdentity(
-                cluster.current("arn").text(),
-                account,
-                Association.isTagged(cluster, account, side));
+    Caller.PodIdentity before = agent(cluster, account, Side.BEFORE);
     // With the same trust policy, what a change of the tags costs is reported with the association.
     Truth trusted =
         trust
             .map(
                 known ->
-                    known.admits(
-                        caller.apply(
-                            known.before().equals(known.after()) ? Side.BEFORE : Side.AFTER)))
+                    known.admits(known.isEdited() ? agent(cluster, account, Side.AFTER) : before))
             .orElse(Truth.YES);
     return new RoleUser(
-        caller.apply(Side.BEFORE),
-        states.of(cluster).map(pods -> pods.throughAgent(account)),
-        trusted,
-        false);
+        before, states.of(cluster).map(pods -> pods.throughAgent(account)), trusted, false);
+  }
+
+  /** How EKS asks for a role on behalf of this ServiceAccount. */
+  Caller.PodIdentity agent(EksCluster cluster, ServiceAccountPattern account, Side side) {
+    Set<ServiceAccountPattern> noTags =
+        untagged.computeIfAbsent(
+            Map.entry(cluster, side), key -> Association.untagged(cluster, side));
+    return new Caller.PodIdentity(
+        cluster.current("arn").text(), account, !noTags.contains(account));
   }
 
   /** A trust policy that was not read is in another Terraform state, so this plan leaves it be. */

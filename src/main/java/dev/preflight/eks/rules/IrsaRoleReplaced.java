@@ -76,7 +76,7 @@ public final class IrsaRoleReplaced implements Rule<EksAnalysis> {
   }
 
   private static boolean follows(EksAnalysis eks, IamRole role, RoleUser user) {
-    return eks.irsa().bindings().to(role).stream()
+    return eks.irsa().bindings().to(role.arn()).stream()
         .anyMatch(binding -> binding.followsEdit() && binding.account().includes(user.account()));
   }
 
