@@ -53,6 +53,11 @@ public final class ClusterIndex {
     return owned.owner().flatMap(owner -> controller(owned.namespace(), owner));
   }
 
+  /** The built-in controller that scales a pod: its Deployment, and not its ReplicaSet. */
+  public Optional<Controller> topControllerOf(Pod pod) {
+    return controllerOf(pod).map(direct -> controllerOf(direct).orElse(direct));
+  }
+
   /** The top-level owner, which may be a custom resource; a bare or mirror pod is its own. */
   public WorkloadId workloadOf(Pod pod) {
     if (pod.owner().isEmpty() || pod.mirror()) {

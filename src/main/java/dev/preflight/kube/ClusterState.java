@@ -48,6 +48,15 @@ public record ClusterState(
     return objects.get(kind);
   }
 
+  /** This state, unless one of the kinds could not be read. */
+  public Fact<ClusterState> having(Kind<?>... kinds) {
+    Fact<ClusterState> state = Fact.of(this);
+    for (Kind<?> kind : kinds) {
+      state = state.flatMap(it -> get(kind).map(any -> it));
+    }
+    return state;
+  }
+
   /** A cheap copy, with objects of one kind added, changed or removed. */
   public <T> ClusterState with(Kind<T> kind, UnaryOperator<List<T>> edit) {
     return new ClusterState(

@@ -99,6 +99,11 @@ public record Controller(
         fieldManagers);
   }
 
+  /** Whether it is a Deployment or a StatefulSet, whose replicas a user sets. */
+  public boolean isWorkload() {
+    return kind == Kind.DEPLOYMENT || kind == Kind.STATEFUL_SET;
+  }
+
   public WorkloadId id() {
     return new WorkloadId(namespace, kind.spelling(), name);
   }

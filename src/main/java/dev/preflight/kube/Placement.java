@@ -52,6 +52,16 @@ public record Placement(
     return false;
   }
 
+  /** Whether none of the taints keeps the pod off a node. */
+  public boolean toleratesAll(List<Taint> taints) {
+    return taints.stream().filter(Taint::repels).allMatch(this::tolerates);
+  }
+
+  /** Whether the node's labels and taints suit the pod. */
+  public boolean suits(Node node) {
+    return selects(node.name(), node.labels()) && toleratesAll(node.taints());
+  }
+
   public boolean looksAtOtherNamespaces() {
     return !(podAffinity.isEmpty() && podAntiAffinity.isEmpty())
         && Stream.concat(podAffinity.stream(), podAntiAffinity.stream())

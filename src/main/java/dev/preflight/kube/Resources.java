@@ -17,6 +17,16 @@ public record Resources(long cpuMillis, long memoryBytes, long pods, Map<String,
     return others.getOrDefault(name, 0L);
   }
 
+  /** An amount as manifests write it. The key is a resource, or a quota's name for one. */
+  public static String shown(String key, long amount) {
+    if (key.endsWith("cpu")) {
+      return amount + "m";
+    }
+    return key.endsWith("memory") || key.endsWith("storage") || key.contains("hugepages-")
+        ? (amount >> 20) + "Mi"
+        : Long.toString(amount);
+  }
+
   /** The sum, which stops at the largest long instead of overflowing. */
   public Resources plus(Resources more) {
     return combine(more, ContainerSize::sum);

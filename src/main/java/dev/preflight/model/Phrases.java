@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Wording that messages share. */
 public final class Phrases {
@@ -36,6 +37,16 @@ public final class Phrases {
     return last < 1
         ? String.join("", words)
         : String.join(", ", words.subList(0, last)) + " and " + words.get(last);
+  }
+
+  /** So many lines at most, of which the last may be "and 12 more". */
+  public static List<String> atMost(int most, List<String> lines) {
+    return lines.size() <= most
+        ? lines
+        : Stream.concat(
+                lines.stream().limit(most - 1),
+                Stream.of("and " + (lines.size() - most + 1) + " more"))
+            .toList();
   }
 
   public static String capitalized(String phrase) {

@@ -1,13 +1,16 @@
 package dev.preflight.rules;
 
+import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.io.Lazy;
 import dev.preflight.model.Model;
 import dev.preflight.model.objects.PlannedObjects;
 import dev.preflight.model.usage.UsageGraph;
 import dev.preflight.rehearsal.Rehearsals;
+import dev.preflight.rules.objects.EditedWorkload;
 import dev.preflight.terraform.plan.Plan;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -21,10 +24,13 @@ public final class SharedAnalysis {
   private final Lazy<UsageGraph> usage;
 
   private final PlannedObjects objects;
+  private final Lazy<List<Fact<EditedWorkload>>> editedWorkloads;
 
   public SharedAnalysis(
       Plan plan, Facts facts, Model model, PlannedObjects objects, Supplier<UsageGraph> usage) {
     this.objects = objects;
+    this.editedWorkloads =
+        new Lazy<>(() -> objects.changed().stream().flatMap(EditedWorkload::in).toList());
     this.usage = new Lazy<>(usage);
     this.plan = plan;
     this.facts = facts;
@@ -55,6 +61,11 @@ public final class SharedAnalysis {
 
   public PlannedObjects objects() {
     return objects;
+  }
+
+  /** Each is unavailable where its cluster's nodes or pods are. */
+  public List<Fact<EditedWorkload>> editedWorkloads() {
+    return editedWorkloads.get();
   }
 
   public UsageGraph usage() {

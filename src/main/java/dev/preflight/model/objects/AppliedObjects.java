@@ -33,9 +33,9 @@ final class AppliedObjects {
   private ClusterState state;
   private List<PlannedObject> written = List.of();
 
-  AppliedObjects(ObjectSet set, ClusterState state) {
+  AppliedObjects(ObjectSet set) {
     this.set = set;
-    this.state = state;
+    state = set.home().state().known().orElseThrow();
   }
 
   Cluster to(Cluster cluster) {

@@ -9,8 +9,12 @@ import dev.preflight.kube.ClusterQuery;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.ServerAddress;
 import dev.preflight.model.Cluster;
+import dev.preflight.model.ControlPlane;
+import dev.preflight.model.KubeVersion;
 import dev.preflight.model.Model;
+import dev.preflight.model.NodeConventions;
 import dev.preflight.terraform.ProviderHost;
+import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import java.util.List;
@@ -33,6 +37,24 @@ public record Home(ClusterQuery query, Optional<Cluster> cluster, Fact<ClusterSt
   /** Whether it exists both before and after. In any other there is nothing left to break. */
   public boolean survives() {
     return cluster.map(Cluster::survives).orElse(true);
+  }
+
+  /** The model's cluster, or one that stands in for it. The state has to be known. */
+  public Cluster asCluster() {
+    ClusterState known = state.known().orElseThrow();
+    return cluster.orElseGet(
+        () ->
+            new Cluster(
+                key(),
+                Optional.empty(),
+                query.endpoints().isEmpty() ? known.origin() : query.name(),
+                "Kubernetes",
+                Action.UNPLANNED,
+                List.of(),
+                ControlPlane.steadyAt(known.identity().serverVersion().flatMap(KubeVersion::parse)),
+                List.of(),
+                state,
+                NodeConventions.NONE));
   }
 
   static Home of(Cluster cluster) {

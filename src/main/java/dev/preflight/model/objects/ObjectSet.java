@@ -28,6 +28,8 @@ public final class ObjectSet {
   private final Lazy<List<PlannedObject>> objects;
   private final Lazy<Map<ObjectId, PlannedObject>> staying = new Lazy<>(this::indexStaying);
   private final Lazy<Home> home;
+  private final Lazy<ClusterState> stateAfter =
+      new Lazy<>(() -> new AppliedObjects(this).write(any -> true));
 
   ObjectSet(
       Plan plan,
@@ -61,9 +63,9 @@ public final class ObjectSet {
     return Optional.ofNullable(staying.get().get(id));
   }
 
-  /** The cluster once all of these are written. */
-  public ClusterState stateAfter(ClusterState before) {
-    return new AppliedObjects(this, before).write(any -> true);
+  /** The cluster once all of these are written. Its state before has to be known. */
+  public ClusterState stateAfter() {
+    return stateAfter.get();
   }
 
   /** Whether it lands in a cluster or a Namespace that does not exist yet. */

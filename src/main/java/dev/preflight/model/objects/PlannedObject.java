@@ -1,12 +1,14 @@
 package dev.preflight.model.objects;
 
 import dev.preflight.io.json.Value;
+import dev.preflight.kube.Controller;
 import dev.preflight.kube.Kind;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A Kubernetes object that the plan manages, as a manifest on each side of the apply.
@@ -61,6 +63,18 @@ public record PlannedObject(
   /** The object after the apply, as the cluster's own would be read; empty if it cannot be. */
   public <T> Optional<T> read(Kind<T> kind) {
     return ObjectSet.read(kind, placed());
+  }
+
+  /** Whether it is the whole of a Deployment or a StatefulSet. */
+  public boolean isWorkload() {
+    return !partial && Set.of("Deployment", "StatefulSet").contains(id().type());
+  }
+
+  /** The Deployment or StatefulSet that it is after the apply. */
+  public Optional<Controller> controller() {
+    return isWorkload() && stays()
+        ? read(kind().equals("Deployment") ? Kind.DEPLOYMENTS : Kind.STATEFUL_SETS)
+        : Optional.empty();
   }
 
   /** The manifest after the apply, with the namespace that it lands in. */

@@ -4,12 +4,8 @@ import dev.preflight.fact.Facts;
 import dev.preflight.io.Lazy;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.Cluster;
-import dev.preflight.model.ControlPlane;
-import dev.preflight.model.KubeVersion;
 import dev.preflight.model.Model;
-import dev.preflight.model.NodeConventions;
 import dev.preflight.terraform.ProviderHost;
-import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
@@ -72,18 +68,14 @@ public final class PlannedObjects {
   public Model appliedTo(Model model) {
     List<Cluster> clusters = new ArrayList<>(model.clusters());
     for (ObjectSet set : changed()) {
-      set.home()
-          .state()
-          .known()
-          .ifPresent(
-              state -> {
-                Cluster before = set.home().cluster().orElseGet(() -> standIn(set.home()));
-                Cluster after = new AppliedObjects(set, state).to(before);
-                clusters.replaceAll(other -> other.key().equals(after.key()) ? after : other);
-                if (set.home().cluster().isEmpty() && !after.groups().isEmpty()) {
-                  clusters.add(after);
-                }
-              });
+      Home home = set.home();
+      if (home.state().known().isPresent()) {
+        Cluster after = new AppliedObjects(set).to(home.asCluster());
+        clusters.replaceAll(other -> other.key().equals(after.key()) ? after : other);
+        if (home.cluster().isEmpty() && !after.groups().isEmpty()) {
+          clusters.add(after);
+        }
+      }
     }
     return model.withClusters(clusters);
   }
@@ -93,28 +85,7 @@ public final class PlannedObjects {
     return sets().stream()
         .map(ObjectSet::home)
         .filter(it -> it.cluster().isEmpty() && it.state().known().isPresent())
-        .map(PlannedObjects::standIn)
+        .map(Home::asCluster)
         .toList();
-  }
-
-  private static Cluster standIn(Home home) {
-    Optional<KubeVersion> version =
-        home.state()
-            .known()
-            .flatMap(it -> it.identity().serverVersion())
-            .flatMap(KubeVersion::parse);
-    return new Cluster(
-        home.key(),
-        Optional.empty(),
-        home.query().endpoints().isEmpty()
-            ? home.state().known().orElseThrow().origin()
-            : home.query().name(),
-        "Kubernetes",
-        Action.UNPLANNED,
-        List.of(),
-        ControlPlane.steadyAt(version),
-        List.of(),
-        home.state(),
-        NodeConventions.NONE);
   }
 }

@@ -102,9 +102,9 @@ final class Quotas {
                 .formatted(
                     usage.quota().name(),
                     key,
-                    Sizes.shown(key, hard),
-                    Sizes.shown(key, used),
-                    Sizes.shown(key, charge.getValue())));
+                    Resources.shown(key, hard),
+                    Resources.shown(key, used),
+                    Resources.shown(key, charge.getValue())));
       }
     }
     return Optional.empty();

@@ -13,7 +13,6 @@ import java.util.function.ToLongFunction;
 
 /** A pod's containers, as LimitRanges and quotas see them. */
 record Sizes(List<ContainerSize> containers) {
-  private static final long MEBIBYTE = 1 << 20;
 
   static Sizes of(PodSpec spec) {
     return new Sizes(spec.lifecycle().sizes());
@@ -123,16 +122,6 @@ record Sizes(List<ContainerSize> containers) {
         .entrySet().stream()
             .filter(it -> broken.test(it.getKey(), it.getValue()))
             .findFirst()
-            .map(it -> words.formatted(it.getKey(), shown(it.getKey(), it.getValue())));
-  }
-
-  /** The key is a resource, or a quota's name for one. */
-  static String shown(String key, long amount) {
-    if (key.endsWith("cpu")) {
-      return amount + "m";
-    }
-    return key.endsWith("memory") || key.endsWith("storage") || key.contains("hugepages-")
-        ? amount / MEBIBYTE + "Mi"
-        : Long.toString(amount);
+            .map(it -> words.formatted(it.getKey(), Resources.shown(it.getKey(), it.getValue())));
   }
 }

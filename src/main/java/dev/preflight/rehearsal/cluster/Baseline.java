@@ -55,9 +55,9 @@ public final class Baseline {
   public Baseline(ClusterState state, UnaryOperator<Node> inPlace) {
     this.state = state;
     index = state.index().known().orElseThrow();
-    nodes = required(state.nodes()).stream().map(inPlace).toList();
+    nodes = state.nodes().known().orElseThrow().stream().map(inPlace).toList();
 
-    for (PodDisruptionBudget pdb : required(state.budgets())) {
+    for (PodDisruptionBudget pdb : ifRead(state.budgets())) {
       pdbs.computeIfAbsent(pdb.namespace(), unused -> new ArrayList<>()).add(pdb);
     }
     pdbs.values().forEach(all -> all.sort(Comparator.comparing(PodDisruptionBudget::name)));
@@ -70,7 +70,7 @@ public final class Baseline {
     bindClaims();
     ifRead(state.get(Kind.CSI_NODES))
         .forEach(node -> attachLimits.put(node.name(), node.attachLimits()));
-    required(state.pods()).stream().filter(pod -> !pod.terminating()).forEach(this::file);
+    index.pods().stream().filter(pod -> !pod.terminating()).forEach(this::file);
   }
 
   private void file(Pod pod) {
@@ -103,18 +103,7 @@ public final class Baseline {
     }
   }
 
-  /** {@code Gaps} lets no rehearsal start without these. */
-  private static <T> List<T> required(Fact<List<T>> objects) {
-    objects
-        .whyUnavailable()
-        .ifPresent(
-            why -> {
-              throw new IllegalStateException(why);
-            });
-    return ifRead(objects);
-  }
-
-  /** {@code Gaps} says what was assumed in their place, where a pod's placement hangs on them. */
+  /** {@code Gaps} stops a rehearsal that needs them, or says what was assumed in their place. */
   public static <T> List<T> ifRead(Fact<List<T>> objects) {
     return objects.known().orElse(List.of());
   }

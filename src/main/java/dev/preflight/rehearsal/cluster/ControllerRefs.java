@@ -37,8 +37,7 @@ final class ControllerRefs {
     return new ControllerRef(
         owner,
         index
-            .controllerOf(pod)
-            .map(direct -> index.controllerOf(direct).orElse(direct))
+            .topControllerOf(pod)
             .map(
                 top ->
                     top.replicas() == 1 && !top.id().equals(owner)

@@ -72,6 +72,12 @@ public final class SimulatedNode {
     return copy.attaching(baseline.attachLimitsOf(node.name()));
   }
 
+  /** A listed node, without its pods. */
+  public static SimulatedNode empty(Node node) {
+    return new SimulatedNode(
+        node.name(), node.labels(), node.taints(), node.allocatable(), Sizing.MEASURED);
+  }
+
   public SimulatedNode attaching(Map<String, Integer> limits) {
     attachLimits = limits;
     return this;

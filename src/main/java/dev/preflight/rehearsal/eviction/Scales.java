@@ -47,8 +47,7 @@ final class Scales {
       return new Scale(Source.NONE, owner.kind(), owner.name(), 0);
     }
     return index
-        .controllerOf(pod)
-        .map(direct -> index.controllerOf(direct).orElse(direct))
+        .topControllerOf(pod)
         .map(top -> new Scale(Source.LISTED, top.kind().spelling(), top.name(), top.replicas()))
         .orElseGet(() -> new Scale(Source.HIDDEN, owner.kind(), owner.name(), 0));
   }

@@ -57,6 +57,7 @@ public final class GroupsToRehearse {
   private final Policies policies;
   private final Images images;
 
+  /** The state needs its nodes and pods. */
   public GroupsToRehearse(Cluster cluster, ClusterState state) {
     List<Node> nodes = state.nodes().known().orElseThrow();
     labels = new NodeLabels(nodes, cluster.conventions());
@@ -79,7 +80,8 @@ public final class GroupsToRehearse {
           && group.refusals().isEmpty()) {
         group
             .liveNodes()
-            .forEach(node -> relabelled.put(node.name(), member.newNodes().relabelled(node)));
+            .forEach(
+                node -> relabelled.put(node.name(), member.newNodes().relabelled(node, false)));
       }
     }
     baseline = new Baseline(state, node -> relabelled.getOrDefault(node.name(), node));

@@ -182,13 +182,17 @@ public final class NewNodes {
     return !group.before().map(NodeShape::zones).equals(group.after().map(NodeShape::zones));
   }
 
-  /** A live node that stays, with the labels and taints that the plan changes in place. */
-  Node relabelled(Node node) {
+  /**
+   * A live node that stays, with the labels and taints that the plan changes in place.
+   *
+   * @param atWorst it loses a dropped label even where the plan may not show all labels
+   */
+  Node relabelled(Node node, boolean atWorst) {
     if (before.labels().equals(after.labels()) && before.taints().equals(after.taints())) {
       return node;
     }
     Map<String, String> own = new HashMap<>(node.labels());
-    if (after.complete()) {
+    if (after.complete() || atWorst) {
       own.keySet().removeAll(before.labels().keySet());
     }
     own.putAll(after.labels());

@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 
 /** Puts into words why every node refuses a pod. */
 final class Diagnosis {
-  private static final long MEBIBYTE = 1 << 20;
 
   /** The share of a node's memory by which an estimate of it may be out. */
   private static final double MEMORY_DOUBT = 0.04;
@@ -130,9 +129,9 @@ final class Diagnosis {
     long most = near.stream().mapToLong(node -> amount(free(node), resource)).max().orElse(0);
     return "it requests %s of %s, and the most that a suitable node has free is %s"
         .formatted(
-            quantity(amount(spec.requests(), resource), resource),
+            Resources.shown(resource, amount(spec.requests(), resource)),
             resource,
-            quantity(Math.max(0, most), resource));
+            Resources.shown(resource, Math.max(0, most)));
   }
 
   /** A machine type tells its CPUs and GPUs, its memory roughly, and nothing of other devices. */
@@ -156,17 +155,6 @@ final class Diagnosis {
       case "memory" -> resources.memoryBytes();
       default -> resources.other(name);
     };
-  }
-
-  private static String quantity(long amount, String resource) {
-    if (resource.equals("cpu")) {
-      return amount + "m";
-    }
-    boolean inBytes =
-        resource.equals("memory")
-            || resource.equals(Room.DISK)
-            || resource.startsWith("hugepages-");
-    return inBytes ? amount / MEBIBYTE + "Mi" : Long.toString(amount);
   }
 
   private static String terms(List<Placement.AffinityTerm> terms) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether a node has the ports and resources for a pod, once some of its pods are taken off. */
 public final class Room {
-  static final String DISK = "ephemeral-storage";
+  private static final String DISK = "ephemeral-storage";
 
   private Room() {}
 

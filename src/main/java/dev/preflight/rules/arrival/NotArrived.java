@@ -3,6 +3,7 @@ package dev.preflight.rules.arrival;
 import dev.preflight.fact.MissingInput;
 import dev.preflight.fact.Remedy;
 import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Kind;
 import dev.preflight.kube.Node;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.ControlPlane;
@@ -43,7 +44,7 @@ public record NotArrived(Optional<Model> before) implements Rule<SharedAnalysis>
       out.notChecked("the plan leaves no cluster that could be read");
     }
     for (Cluster cluster : shared.model().clusters()) {
-      out.require(cluster.state().flatMap(it -> it.nodes().map(any -> it)))
+      out.require(cluster.state().flatMap(it -> it.having(Kind.NODES)))
           .ifPresent(
               state -> {
                 checkControlPlane(cluster, state, out);

@@ -89,11 +89,9 @@ public final class WorkloadNotBack extends Aftermath {
     Map<WorkloadId, Integer> ready = new HashMap<>();
     for (Pod pod : index.pods()) {
       if (pod.ready() && !pod.terminating()) {
-        index
-            .controllerOf(pod)
-            .map(it -> index.controllerOf(it).orElse(it).id())
-            .or(() -> Optional.of(index.workloadOf(pod)))
-            .ifPresent(id -> ready.merge(id, 1, Integer::sum));
+        WorkloadId id =
+            index.topControllerOf(pod).map(Controller::id).orElseGet(() -> index.workloadOf(pod));
+        ready.merge(id, 1, Integer::sum);
       }
     }
     Set<Controller.Kind> lasting =

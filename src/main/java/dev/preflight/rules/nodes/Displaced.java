@@ -4,7 +4,6 @@ import dev.preflight.kube.ClusterIndex;
 import dev.preflight.kube.Node;
 import dev.preflight.kube.Placement;
 import dev.preflight.kube.Pod;
-import dev.preflight.kube.Taint;
 import dev.preflight.kube.WorkloadId;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.rehearsal.Harm;
@@ -48,7 +47,7 @@ record Displaced(NodeGroup group, Rehearsal rehearsal) {
             (pod, home) ->
                 refused.computeIfAbsent(
                     pod.spec().placement(),
-                    placement -> nodes.stream().noneMatch(node -> accepts(node, placement))));
+                    placement -> nodes.stream().noneMatch(placement::suits)));
     for (Impact<Harm> impact : rehearsal.impacts()) {
       if (impact.harm() instanceof Harm.NeedsAutoscaler needs && needs.standing()) {
         workloads.remove(impact.workload());
@@ -78,10 +77,5 @@ record Displaced(NodeGroup group, Rehearsal rehearsal) {
       }
     }
     return workloads;
-  }
-
-  private static boolean accepts(Node node, Placement placement) {
-    return placement.selects(node.name(), node.labels())
-        && node.taints().stream().filter(Taint::repels).allMatch(placement::tolerates);
   }
 }

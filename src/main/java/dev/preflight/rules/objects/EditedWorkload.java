@@ -1,58 +1,54 @@
 package dev.preflight.rules.objects;
 
+import dev.preflight.fact.Fact;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Controller;
 import dev.preflight.kube.Kind;
 import dev.preflight.model.objects.Manifests;
 import dev.preflight.model.objects.ObjectSet;
 import dev.preflight.model.objects.PlannedObject;
+import dev.preflight.rehearsal.admission.Policies;
+import dev.preflight.rehearsal.rollout.GroupsToRehearse;
+import dev.preflight.rehearsal.rollout.NodesAfter;
 import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;
-import dev.preflight.rules.SharedAnalysis;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A Deployment or StatefulSet that gets new pods from this apply.
  *
- * @param after the cluster once all the plan's objects are written
+ * @param policies and {@code nodes} are as they stand once all the plan's objects are written
  */
-record EditedWorkload(
-    ObjectSet set,
-    PlannedObject object,
-    Controller planned,
-    ClusterState before,
-    ClusterState after) {
+public record EditedWorkload(
+    ObjectSet set, PlannedObject object, Controller planned, Policies policies, NodesAfter nodes) {
 
-  static List<EditedWorkload> in(SharedAnalysis shared, Findings out) {
-    List<EditedWorkload> all = new ArrayList<>();
-    for (ObjectSet set : shared.objects().changed()) {
-      List<PlannedObject> edits = set.objects().stream().filter(EditedWorkload::getsPods).toList();
-      if (edits.isEmpty()) {
-        continue;
-      }
-      out.require(
-              set.home().state().flatMap(it -> it.nodes().flatMap(any -> it.pods()).map(any -> it)))
-          .ifPresent(
-              before -> {
-                ClusterState after = set.stateAfter(before);
-                for (PlannedObject edit : edits) {
-                  edit.read(
-                          edit.kind().equals("Deployment") ? Kind.DEPLOYMENTS : Kind.STATEFUL_SETS)
-                      .filter(it -> it.replicas() > 0)
-                      .ifPresent(it -> all.add(new EditedWorkload(set, edit, it, before, after)));
-                }
-              });
+  public static Stream<Fact<EditedWorkload>> in(ObjectSet set) {
+    List<PlannedObject> edits = set.objects().stream().filter(EditedWorkload::getsPods).toList();
+    if (edits.isEmpty()) {
+      return Stream.empty();
     }
-    return all;
+    Fact<ClusterState> state = set.home().state().flatMap(it -> it.having(Kind.NODES, Kind.PODS));
+    if (state.known().isEmpty()) {
+      return state.missing().stream().map(Fact::unavailable);
+    }
+    GroupsToRehearse after = new GroupsToRehearse(set.home().asCluster(), set.stateAfter());
+    NodesAfter nodes = new NodesAfter(after);
+    return edits.stream()
+        .flatMap(
+            edit ->
+                edit
+                    .controller()
+                    .filter(it -> it.replicas() > 0)
+                    .map(it -> Fact.of(new EditedWorkload(set, edit, it, after.policies(), nodes)))
+                    .stream());
   }
 
-  private static boolean getsPods(PlannedObject object) {
+  static boolean getsPods(PlannedObject object) {
 
     return object.stays()
-        && !object.partial()
         && object.action().changes()
-        && object.id().type().matches("Deployment|StatefulSet")
+        && object.isWorkload()
         && (object.changes("spec.template.spec") || object.addsReplicas());
   }
 

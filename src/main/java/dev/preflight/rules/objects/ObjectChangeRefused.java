@@ -1,26 +1,34 @@
 package dev.preflight.rules.objects;
 
-import dev.preflight.model.KubeVersion;
+import dev.preflight.fact.Needs;
+import dev.preflight.kube.ClusterQuery;
+import dev.preflight.kube.Kind;
 import dev.preflight.model.objects.ObjectId;
 import dev.preflight.model.objects.ObjectSet;
 import dev.preflight.model.objects.PlannedObject;
 import dev.preflight.model.objects.RefusedWrites;
-import dev.preflight.rehearsal.admission.Policies;
 import dev.preflight.rehearsal.admission.Setback;
-import dev.preflight.rehearsal.cluster.Baseline;
 import dev.preflight.rules.Findings;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.SharedAnalysis;
 import dev.preflight.terraform.plan.ResourceAddress;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** The API server or Helm refuses a write that Terraform plans, or the pods that it makes. */
 public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
   @Override
   public String id() {
     return "object-change-refused";
+  }
+
+  /** LimitRanges and RuntimeClasses are among the kinds that are read for a drain. */
+  @Override
+  public Needs needs(SharedAnalysis planOnly) {
+    return Needs.of(
+        planOnly.objects().changed().stream()
+            .filter(set -> set.objects().stream().anyMatch(EditedWorkload::getsPods))
+            .map(set -> set.home().query())
+            .map(it -> ClusterQuery.adding(ClusterQuery.Extra.DRAIN, it.key(), it.name()))
+            .toList());
   }
 
   @Override
@@ -37,17 +45,7 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
                   RefusedWrites.takenNames(set, state)
                       .forEach((address, id) -> refuseName(address, id, out)));
     }
-    Map<ObjectSet, Policies> policies = new HashMap<>();
-    for (EditedWorkload edit : EditedWorkload.in(shared, out)) {
-      out.require(edit.after().budgets())
-          .flatMap(
-              any ->
-                  policies
-                      .computeIfAbsent(edit.set(), set -> policiesOf(edit))
-                      .refusalOf(edit.planned()))
-          .filter(why -> !why.cause().isMissingObject() || !edit.mayGetUnseenObjects())
-          .ifPresent(why -> refusePods(edit, why, out));
-    }
+    shared.editedWorkloads().forEach(edit -> out.require(edit).ifPresent(it -> checkPods(it, out)));
   }
 
   private static void refuseUpdate(PlannedObject object, String field, Findings out) {
@@ -66,6 +64,15 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
         .fix("adopt it with an import block");
   }
 
+  private static void checkPods(EditedWorkload edit, Findings out) {
+    edit.policies()
+        .refusalOf(edit.planned())
+        .filter(why -> !why.cause().isMissingObject() || !edit.mayGetUnseenObjects())
+        .ifPresent(why -> refusePods(edit, why, out));
+    out.require(
+        edit.set().stateAfter().having(Kind.NAMESPACES, Kind.SERVICE_ACCOUNTS, Kind.LIMIT_RANGES));
+  }
+
   private static void refusePods(EditedWorkload edit, Setback why, Findings out) {
     edit.warn(out, "The new pods of %s are not admitted, so its rollout stalls.")
         .evidence(why.detail())
@@ -73,16 +80,5 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
             why.cause().isMissingObject()
                 ? "create it in this apply, or correct its name in the pod template"
                 : "make the pod template meet that, or relax it first");
-  }
-
-  private static Policies policiesOf(EditedWorkload edit) {
-    int minor =
-        edit.set()
-            .home()
-            .cluster()
-            .flatMap(it -> it.controlPlane().after())
-            .map(KubeVersion::minor)
-            .orElse(Integer.MAX_VALUE);
-    return new Policies(new Baseline(edit.after(), UnaryOperator.identity()), minor);
   }
 }

@@ -54,7 +54,7 @@ public final class PdbClosed implements Rule<SharedAnalysis> {
               .ifPresent(pdb -> report(edit, pdb, List.of(), out));
           continue;
         }
-        ClusterState after = set.stateAfter(before.get());
+        ClusterState after = set.stateAfter();
         for (PodDisruptionBudget pdb : after.budgets().known().orElseThrow()) {
           List<Controller> covered = covered(pdb, after);
           boolean concerns =
@@ -118,10 +118,7 @@ public final class PdbClosed implements Rule<SharedAnalysis> {
 
   private static List<Controller> covered(PodDisruptionBudget pdb, ClusterState state) {
     return state.controllers().known().stream()
-        .filter(
-            it ->
-                it.kind() == Controller.Kind.DEPLOYMENT
-                    || it.kind() == Controller.Kind.STATEFUL_SET)
+        .filter(Controller::isWorkload)
         .filter(
             it ->
                 it.namespace().equals(pdb.namespace())

@@ -1,9 +1,9 @@
 package dev.preflight.rules.objects;
 
-import dev.preflight.kube.ClusterIndex;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Controller;
 import dev.preflight.kube.Kind;
+import dev.preflight.kube.PodSpec;
 import dev.preflight.kube.Resources;
 import dev.preflight.kube.Taint;
 import dev.preflight.kube.WorkloadId;
@@ -13,11 +13,15 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.objects.ObjectId;
+import dev.preflight.rehearsal.rollout.GroupsToRehearse;
+import dev.preflight.rehearsal.rollout.NodesAfter;
 import dev.preflight.rules.Findings;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.SharedAnalysis;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -36,11 +40,22 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
       List<NodeGroup> edited =
           cluster.groups().stream().filter(PodsStayPending::narrowsInPlace).toList();
       if (!edited.isEmpty()) {
-        out.require(cluster.state().flatMap(it -> it.nodes().map(any -> it)))
-            .ifPresent(state -> edited.forEach(group -> checkGroup(cluster, group, state, out)));
+        out.require(
+                cluster
+                    .state()
+                    .flatMap(
+                        it ->
+                            it.having(Kind.NODES, Kind.PODS, Kind.DEPLOYMENTS, Kind.STATEFUL_SETS)))
+            .ifPresent(
+                state -> {
+                  NodesAfter after = new NodesAfter(new GroupsToRehearse(cluster, state));
+                  edited.forEach(group -> checkGroup(group, state, after, out));
+                });
       }
     }
-    EditedWorkload.in(shared, out).forEach(edit -> checkWorkload(edit, out));
+    shared
+        .editedWorkloads()
+        .forEach(edit -> out.require(edit).ifPresent(it -> checkWorkload(it, out)));
   }
 
   private static boolean narrowsInPlace(NodeGroup group) {
@@ -55,17 +70,13 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
   }
 
   private static void checkGroup(
-      Cluster cluster, NodeGroup group, ClusterState state, Findings out) {
-    List<Place> after = Place.after(cluster.groups(), state);
-    List<Place> own = group.liveNodes().stream().map(Place::of).toList();
+      NodeGroup group, ClusterState state, NodesAfter after, Findings out) {
     List<WorkloadId> stranded =
         state.controllers().known().stream()
+            .filter(it -> it.replicas() > 0 && it.isWorkload())
             .filter(
-                it ->
-                    it.replicas() > 0
-                        && (it.kind() == Controller.Kind.DEPLOYMENT
-                            || it.kind() == Controller.Kind.STATEFUL_SET))
-            .filter(it -> fits(it, own) && !fits(it, after))
+                it -> group.liveNodes().stream().anyMatch(it.template().spec().placement()::suits))
+            .filter(it -> !after.suit(it))
             .map(Controller::id)
             .toList();
     if (!stranded.isEmpty()) {
@@ -95,11 +106,8 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
   }
 
   private static void checkWorkload(EditedWorkload edit, Findings out) {
-    List<NodeGroup> groups = edit.set().home().cluster().map(Cluster::groups).orElse(List.of());
-    List<Place> places =
-        Place.after(groups, edit.after()).stream().filter(it -> it.takes(edit.planned())).toList();
     Optional<String> claim = missingClaim(edit);
-    if (places.isEmpty()) {
+    if (!edit.nodes().suit(edit.planned())) {
       edit.warn(out, "No node takes the new pods of %s, so they stay Pending.")
           .evidence(
               "Its node selector, node affinity and tolerations rule out every node, node group and NodePool that was seen.")
@@ -111,41 +119,46 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
                   + claim.get()
                   + ".")
           .fix("create the claim in this apply, or correct its name");
-    } else if (places.stream().allMatch(it -> it.more().isPresent())) {
-      checkRoom(edit, places, out);
+    } else {
+      checkRoom(edit, out);
     }
   }
 
   private static Optional<String> missingClaim(EditedWorkload edit) {
     String namespace = edit.planned().namespace();
+    ClusterState state = edit.set().stateAfter();
     return edit.planned().template().spec().claimNames().stream()
-        .filter(
-            any -> edit.before().volumeClaims().known().isPresent() && !edit.mayGetUnseenObjects())
+        .filter(any -> state.volumeClaims().known().isPresent() && !edit.mayGetUnseenObjects())
         .map(name -> new ObjectId(Kind.VOLUME_CLAIMS.name, namespace, name))
-        .filter(id -> edit.set().after(id).isEmpty() && !id.isIn(edit.before()))
+        .filter(id -> edit.set().after(id).isEmpty() && !id.isIn(state))
         .map(ObjectId::name)
         .findFirst();
   }
 
-  private static void checkRoom(EditedWorkload edit, List<Place> places, Findings out) {
+  private static void checkRoom(EditedWorkload edit, Findings out) {
     Controller planned = edit.planned();
-    Resources each = planned.template().spec().requests();
-    ClusterIndex index = edit.before().index().known().orElseThrow();
-    long room = places.stream().mapToLong(place -> place.room(planned, index)).sum();
+
+    long room = edit.nodes().roomFor(planned).orElse(planned.replicas());
     if (room < planned.replicas()) {
       edit.warn(out, "The nodes have no room for all the pods of %s, so some stay Pending.")
           .evidence(
-              "With every node group at its maximum, %s of %s fit, at %sm of cpu and %sMi of memory each."
+              "With every node group at its maximum, %s of %s fit, at %s each."
                   .formatted(
                       room,
                       Phrases.count(planned.replicas(), "replica"),
-                      each.cpuMillis(),
-                      each.memoryBytes() >> 20))
+                      Phrases.list(needs(planned.template().spec()))))
           .fix("ask for less, or add the nodes first");
     }
   }
 
-  private static boolean fits(Controller controller, List<Place> places) {
-    return places.stream().anyMatch(place -> place.takes(controller));
+  private static List<String> needs(PodSpec spec) {
+    Map<String, Long> amounts = new TreeMap<>(spec.requests().others());
+    amounts.put("cpu", spec.requests().cpuMillis());
+    amounts.put("memory", spec.requests().memoryBytes());
+    return Stream.concat(
+            amounts.entrySet().stream()
+                .map(it -> Resources.shown(it.getKey(), it.getValue()) + " of " + it.getKey()),
+            spec.hostPorts().stream().map(it -> "host port " + it.port()))
+        .toList();
   }
 }

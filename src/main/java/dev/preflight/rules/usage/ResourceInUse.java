@@ -139,9 +139,13 @@ public record ResourceInUse(String id) implements Rule<SharedAnalysis> {
                 .map(AttributeRef::address)
                 .toList())
         .workloads(uses.stream().flatMap(use -> use.workloads().stream()).toList())
-        .evidence(atMost(distinct(same.stream().flatMap(one -> one.loss.why().stream()))))
-        .evidence(atMost(otherEffects(same, worst.effect)))
-        .evidence(atMost(data.stream().map(lost -> "lost for good: " + lost).toList()))
+        .evidence(
+            Phrases.atMost(
+                MOST_LINES, distinct(same.stream().flatMap(one -> one.loss.why().stream()))))
+        .evidence(Phrases.atMost(MOST_LINES, otherEffects(same, worst.effect)))
+        .evidence(
+            Phrases.atMost(
+                MOST_LINES, data.stream().map(lost -> "lost for good: " + lost).toList()))
         .fix(worst.loss.fix());
   }
 
@@ -172,14 +176,5 @@ public record ResourceInUse(String id) implements Rule<SharedAnalysis> {
 
   private static List<String> distinct(Stream<?> items) {
     return items.map(String::valueOf).distinct().toList();
-  }
-
-  private static List<String> atMost(List<String> lines) {
-    return lines.size() <= MOST_LINES
-        ? lines
-        : Stream.concat(
-                lines.stream().limit(MOST_LINES - 1),
-                Stream.of("and " + (lines.size() - MOST_LINES + 1) + " more"))
-            .toList();
   }
 }

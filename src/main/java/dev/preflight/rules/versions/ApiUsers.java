@@ -9,7 +9,6 @@ import dev.preflight.model.Phrases;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -24,7 +23,7 @@ import java.util.stream.Stream;
  */
 public record ApiUsers(RemovedApi api, List<String> signs, boolean calledLately) {
   private static final int RECENT_DAYS = 2;
-  private static final int MOST_SIGNS = 8;
+  private static final int MOST_SIGNS = 9;
 
   /** Kubernetes' own components, which are upgraded with the API server. */
   private static final List<String> CONTROL_PLANE =
@@ -52,11 +51,10 @@ public record ApiUsers(RemovedApi api, List<String> signs, boolean calledLately)
 
   private static ApiUsers together(List<ApiUsers> all) {
     List<String> signs = all.stream().flatMap(users -> users.signs.stream()).distinct().toList();
-    List<String> shown = new ArrayList<>(signs.subList(0, Math.min(signs.size(), MOST_SIGNS)));
-    if (signs.size() > shown.size()) {
-      shown.add("and " + (signs.size() - shown.size()) + " more");
-    }
-    return new ApiUsers(all.get(0).api, shown, all.stream().anyMatch(ApiUsers::calledLately));
+    return new ApiUsers(
+        all.get(0).api,
+        Phrases.atMost(MOST_SIGNS, signs),
+        all.stream().anyMatch(ApiUsers::calledLately));
   }
 
   private static Stream<ApiUsers> fromAuditLog(List<ApiCall> calls, Optional<LocalDate> today) {

@@ -155,6 +155,10 @@ class ObjectLossesTest {
   @Test
   void aNewImageIsJudgedAndQuiet() {
     addons.after(ORDERS, "/spec/0/template/0/spec/0/container/0/image", "\"example.com/orders:2\"");
+    assertThat(addons.check().unchecked()).containsExactly("object-change-refused");
+    addons.addObject(
+        Edits.json(
+            "{'apiVersion':'v1','kind':'LimitRange','metadata':{'namespace':'default','name':'any'},'spec':{}}"));
     assertThat(addons.report().verdict()).isEqualTo(Report.Verdict.PASS);
   }
 

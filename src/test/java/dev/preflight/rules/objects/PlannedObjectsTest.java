@@ -6,6 +6,8 @@ import static dev.preflight.testing.Edits.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.eks.rules.Variants;
+import dev.preflight.kube.ClusterQuery;
+import dev.preflight.kube.Kind;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
@@ -18,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlannedObjectsTest {
   private static final String REFUSED = "object-change-refused";
   private static final String PENDING = "pods-stay-pending";
+  private static final String GROUP = "aws_eks_node_group.web";
   private static final String MANIFEST = "kubernetes_manifest.it";
 
   private final Case shop = Variants.unchanged("in-use/claim-replaced");
@@ -122,6 +125,14 @@ class PlannedObjectsTest {
   }
 
   @Test
+  void limitRangesAreReadForAnEditedWorkload() {
+    editingOrders(2, "200m", "");
+    assertThat(ClusterQuery.in(shop.needs(new ObjectChangeRefused())))
+        .singleElement()
+        .matches(it -> it.extras().stream().anyMatch(Kind.LIMIT_RANGES::isOnlyFor));
+  }
+
+  @Test
   void aReleaseThatIsNotRenderedMayBringWhatATemplateNames() {
     creating("helm_release.base", json("{'name':'base','namespace':'store','chart':'base'}"));
     assertThat(
@@ -151,6 +162,42 @@ class PlannedObjectsTest {
   @CsvSource({"2, 1, 0", "2, 2, 1", "8, 1, 0", "9, 1, 1"})
   void thePodsHaveToFitTheGroupAtItsLargest(int replicas, String cpu, int warnings) {
     assertThat(editingOrders(replicas, cpu, "").of(PENDING, WARNING)).hasSize(warnings);
+  }
+
+  @Test
+  void aGroupGrowsNoFurtherThanItsMaximum() {
+    shop.standing(GROUP, "/scaling_config/0/max_size", "3");
+    assertThat(editingOrders(4, "1", "").only(PENDING, WARNING).evidence())
+        .containsExactly(
+            "With every node group at its maximum, 3 of 4 replicas fit, at 1000m of cpu and 0Mi of memory each.");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "'resources':{'limits':{'nvidia.com/gpu':'1'}} | 0 of 9 replicas | 1 of nvidia.com/gpu",
+        "'ports':[{'containerPort':80,'hostPort':80}] | 8 of 9 replicas | host port 80"
+      })
+  void devicesAndHostPortsTakeRoomToo(String container, String fit, String need) {
+    creating(
+        MANIFEST,
+        workload(
+            "Deployment",
+            "store",
+            "new",
+            "'replicas':9,",
+            "'containers':[{'name':'c','image':'c'," + container + "}]"));
+    assertThat(Checked.text(shop.check().only(PENDING, WARNING))).contains(fit, need);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"m6i.xlarge, 0", "m6i.large, 1"})
+  void aReplacedGroupHasTheLabelsOfItsNewMachines(String selected, int warnings) {
+    shop.after(GROUP, "/instance_types", "[\"m6i.xlarge\"]").actions(GROUP, "delete", "create");
+    String selector = "'nodeSelector':{'node.kubernetes.io/instance-type':'" + selected + "'},";
+    assertThat(editingOrders(2, "100m", selector).of(PENDING, WARNING)).hasSize(warnings);
   }
 
   @ParameterizedTest
