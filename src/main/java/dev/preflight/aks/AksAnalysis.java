@@ -59,7 +59,7 @@ public final class AksAnalysis implements Analysis {
     model =
         new Model(
                 models,
-                new SubnetLoads(new AzureFacts(facts), changes).loads(changes),
+                SubnetLoads.of(new AzureFacts(facts), changes),
                 QuotaLoads.of(new AzureFacts(facts), changes),
                 RANGES.in(plan, models))
             .refusing(AksValidation.refusals(clusters))

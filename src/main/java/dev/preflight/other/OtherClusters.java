@@ -54,12 +54,13 @@ public final class OtherClusters implements Platform<OtherClusters.Found> {
   }
 
   private static Cluster cluster(Resource resource, Type type) {
+    String path = type.nameAttribute();
     String name =
         resource
             .before()
-            .get(type.nameAttribute())
+            .get(path)
             .text()
-            .or(() -> resource.after().get(type.nameAttribute()).text())
+            .or(resource.after().get(path)::text)
             .orElse(resource.address().text());
     return Cluster.of(
         resource,

@@ -15,11 +15,9 @@ import dev.preflight.model.QuotaLoad;
 import dev.preflight.model.Requester;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Sums the vCPUs that new nodes ask of each quota. */
 public final class QuotaLoads {
@@ -27,7 +25,7 @@ public final class QuotaLoads {
 
   private final AzureFacts azure;
   private final Map<Bucket, List<QuotaLoad.Demand>> demands = new LinkedHashMap<>();
-  private final Set<MissingInput> gaps = new LinkedHashSet<>();
+  private final Map<MissingInput, PoolChange> gaps = new LinkedHashMap<>();
 
   private QuotaLoads(AzureFacts azure) {
     this.azure = azure;
@@ -42,36 +40,25 @@ public final class QuotaLoads {
             loads.add(
                 new QuotaLoad(
                     bucket.quota(), bucket.region().location(), sums.usage(bucket), asks)));
-    for (MissingInput gap : sums.gaps) {
-      loads.add(
-          new QuotaLoad(
-              "vCPUs",
-              "",
-              Fact.unavailable(gap),
-              List.of(
-                  new QuotaLoad.Demand(
-                      changes.get(0).setting(),
-                      Requester.of(changes.get(0).group(), ""),
-                      0,
-                      0,
-                      List.of(),
-                      ""))));
-    }
+    sums.gaps.forEach((gap, change) -> loads.add(uncounted(change, gap)));
     return loads;
+  }
+
+  private static QuotaLoad uncounted(PoolChange change, MissingInput gap) {
+    QuotaLoad.Demand nothing =
+        new QuotaLoad.Demand(
+            change.setting(), Requester.of(change.group(), ""), 0, 0, List.of(), "");
+    return new QuotaLoad("vCPUs", "", Fact.unavailable(gap), List.of(nothing));
   }
 
   private void add(PoolChange change) {
     Optional<Region> region = change.cluster().region();
     Fact<VmSize> size = size(change.after());
     if (region.isEmpty() || size.known().isEmpty()) {
-      gaps.add(
-          size.missing()
-              .orElseGet(
-                  () ->
-                      MissingInput.because(
-                          "Azure does not list the VM size of "
-                              + Phrases.quoted(change.group().name())
-                              + " in its region")));
+      String unlisted =
+          "Azure does not list the VM size of %s in its region"
+              .formatted(Phrases.quoted(change.group().name()));
+      gaps.putIfAbsent(size.missing().orElse(MissingInput.because(unlisted)), change);
       return;
     }
     VmSize planned = size.known().get();

@@ -41,7 +41,11 @@ public final class SubnetLoads {
     }
   }
 
-  public SubnetLoads(AzureFacts azure, List<PoolChange> changes) {
+  public static List<SubnetLoad> of(AzureFacts azure, List<PoolChange> changes) {
+    return new SubnetLoads(azure, changes).loads(changes);
+  }
+
+  private SubnetLoads(AzureFacts azure, List<PoolChange> changes) {
     this.azure = azure;
     for (PoolChange change : changes) {
       // A cluster that goes may free its addresses in time, so they prove nothing.
@@ -54,7 +58,7 @@ public final class SubnetLoads {
     }
   }
 
-  public List<SubnetLoad> loads(List<PoolChange> changes) {
+  private List<SubnetLoad> loads(List<PoolChange> changes) {
     List<Ask> asks = new ArrayList<>();
     List<SubnetLoad> loads = new ArrayList<>();
     for (PoolChange change : changes) {

@@ -168,6 +168,11 @@ public final class AksCluster {
         && Release.goesBack(runningVersion(), after(AksField.CLUSTER_VERSION));
   }
 
+  boolean isUpgraded() {
+    return changes(AksField.CLUSTER_VERSION)
+        && Release.goesBack(after(AksField.CLUSTER_VERSION), runningVersion());
+  }
+
   /** Its own and its pools'. */
   Stream<Settings> allSettings() {
     return Stream.concat(settings.stream(), pools.stream().map(AksPool::settings));
@@ -197,6 +202,11 @@ public final class AksCluster {
 
   public Optional<ClusterProfile> profile() {
     return id.flatMap(it -> azure().profile(it).known());
+  }
+
+  /** The versions that AKS offers its control plane. */
+  Fact<List<String>> offeredVersions() {
+    return id.map(azure()::upgrades).orElseGet(Fact::absent);
   }
 
   public Optional<String> location() {

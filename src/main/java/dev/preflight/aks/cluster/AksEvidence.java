@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Whether a snapshot or a listing is of this AKS cluster. */
-record AksEvidence(AksCluster cluster, AksSubnets subnets) {
+record AksEvidence(AksCluster cluster) {
   /** A label's value is cut off there. */
   private static final int LABEL_LENGTH = 63;
 
@@ -46,7 +46,7 @@ record AksEvidence(AksCluster cluster, AksSubnets subnets) {
                     "subscription",
                     node -> subscription(node.providerId()),
                     cluster.id().flatMap(AksEvidence::subscription).stream().toList()))
-            .and(Evidence.ofRegion(nodes, cluster.location().map(it -> it.replace(" ", ""))));
+            .and(Evidence.ofRegion(nodes, cluster.location()));
     if (cluster.plan().isApplied() && resourceGroup.agreeing() == 0) {
       return found;
     }
@@ -64,7 +64,8 @@ record AksEvidence(AksCluster cluster, AksSubnets subnets) {
       seen |= !own.isEmpty();
       expected |= Values.positive(pool.settings().before(AksField.COUNT)).isPresent();
       List<String> ranges =
-          subnets
+          cluster
+              .subnets()
               .before(pool, AksField.SUBNET)
               .filter(it -> !it.resized())
               .map(AksSubnet::ranges)

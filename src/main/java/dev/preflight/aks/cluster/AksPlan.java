@@ -52,7 +52,7 @@ public final class AksPlan {
                     facts,
                     existing,
                     AksCluster::key,
-                    (it, state) -> new AksEvidence(it, subnets.get()).in(state)));
+                    (it, state) -> new AksEvidence(it).in(state)));
   }
 
   public List<AksCluster> clusters() {
@@ -90,12 +90,8 @@ public final class AksPlan {
     plan.ofType(CLUSTER).forEach(it -> declare(Layer.azurerm(it), it.before()));
     Azapi.resources(plan, Azapi.CLUSTERS).forEach(it -> declare(Layer.azapi(it), it.before()));
     for (Resource lookup : plan.ofType("data." + CLUSTER)) {
-      if (lookup
-          .after()
-          .get("id")
-          .text()
-          .filter(id -> !byId.containsKey(ResourceIds.key(id)))
-          .isPresent()) {
+      Optional<String> id = lookup.after().get("id").text();
+      if (id.isPresent() && !byId.containsKey(ResourceIds.key(id.get()))) {
         declare(Layer.azurerm(lookup), lookup.after());
       }
     }
@@ -103,9 +99,8 @@ public final class AksPlan {
 
   private void declare(Layer layer, Value present) {
     Optional<String> id = present.get("id").text();
-    ClusterParts parts = new ClusterParts(id);
+    ClusterParts parts = add(id);
     parts.declare(layer);
-    all.add(parts);
     byResource.put(layer.resource(), parts);
     id.ifPresent(known -> byId.putIfAbsent(ResourceIds.key(known), parts));
   }

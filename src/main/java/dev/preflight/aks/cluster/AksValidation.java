@@ -38,21 +38,9 @@ public record AksValidation(AksCluster cluster, Settings settings) {
   /** Only a cluster's upgrade profile says which versions AKS offers it. */
   public static List<MissingInput> unreadProfiles(List<AksCluster> clusters) {
     return clusters.stream()
-        .filter(cluster -> cluster.action() == Action.UPDATE)
-        .filter(
-            cluster ->
-                cluster
-                    .settings()
-                    .filter(it -> new AksValidation(cluster, it).upgrades())
-                    .isPresent())
-        .flatMap(
-            cluster -> cluster.id().flatMap(id -> cluster.azure().upgrades(id).missing()).stream())
+        .filter(cluster -> cluster.action() == Action.UPDATE && cluster.isUpgraded())
+        .flatMap(cluster -> cluster.offeredVersions().missing().stream())
         .toList();
-  }
-
-  private boolean upgrades() {
-    return settings.changes(AksField.CLUSTER_VERSION)
-        && Release.goesBack(settings.after(AksField.CLUSTER_VERSION), cluster.runningVersion());
   }
 
   private Stream<RejectedChange> all() {
@@ -106,12 +94,11 @@ public record AksValidation(AksCluster cluster, Settings settings) {
   private Optional<RejectedChange> versionNotOffered() {
     Optional<Release> running = Release.of(cluster.runningVersion());
     Optional<Release> target = Release.of(settings.after(AksField.CLUSTER_VERSION));
-    Optional<List<String>> offered =
-        cluster.id().flatMap(id -> cluster.azure().upgrades(id).known());
+    Optional<List<String>> offered = cluster.offeredVersions().known();
     if (running.isEmpty()
         || target.isEmpty()
         || offered.isEmpty()
-        || !upgrades()
+        || !cluster.isUpgraded()
         || cluster.changes(AksField.SUPPORT_PLAN)
         || target.get().minor().minorsAbove(running.get().minor()) > 1) {
       return Optional.empty();

@@ -17,8 +17,7 @@ final class UpgradePaths {
       return false;
     }
 
-    Optional<List<String>> offered =
-        cluster.id().flatMap(id -> cluster.azure().upgrades(id).known());
+    Optional<List<String>> offered = cluster.offeredVersions().known();
     if (offered.isPresent() && !cluster.changes(AksField.SUPPORT_PLAN)) {
       return offered.get().stream().anyMatch(it -> KubeVersion.parse(it).equals(Optional.of(to)));
     }

@@ -79,24 +79,24 @@ final class NodePoolValidation {
                 .after(AksField.TEMPORARY_NAME)
                 .text()
                 .filter(any -> !one.inline() && !Rotations.of(one, cluster.subnets()).isEmpty());
-    return temporary
-        .apply(pool)
-        .flatMap(
-            name ->
-                cluster.pools().stream()
-                    .takeWhile(other -> !other.equals(pool))
-                    .filter(other -> temporary.apply(other).equals(Optional.of(name)))
-                    .findFirst()
-                    .map(
-                        other ->
-                            new RejectedChange(
-                                "%s is rebuilt at the same time through the same temporary pool %s"
-                                    .formatted(Phrases.quoted(other.name()), Phrases.quoted(name)),
-                                List.of(
-                                    "Either Azure refuses the second write, or both node pools are deleted while one has no stand-in."),
-                                "give each node pool its own temporary_name_for_rotation",
-                                pool.settings().setting(AksField.TEMPORARY_NAME),
-                                List.of(other.resource().address()))));
+    Optional<String> name = temporary.apply(pool);
+    if (name.isEmpty()) {
+      return Optional.empty();
+    }
+    String reason = "%s is rebuilt at the same time through the same temporary pool %s";
+    return cluster.pools().stream()
+        .takeWhile(other -> !other.equals(pool))
+        .filter(other -> temporary.apply(other).equals(name))
+        .findFirst()
+        .map(
+            other ->
+                new RejectedChange(
+                    reason.formatted(Phrases.quoted(other.name()), Phrases.quoted(name.get())),
+                    List.of(
+                        "Either Azure refuses the second write, or both node pools are deleted while one has no stand-in."),
+                    "give each node pool its own temporary_name_for_rotation",
+                    pool.settings().setting(AksField.TEMPORARY_NAME),
+                    List.of(other.resource().address())));
   }
 
   /** What hangs on a value that is known only at apply. */

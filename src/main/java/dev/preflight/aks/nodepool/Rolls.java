@@ -91,22 +91,16 @@ public final class Rolls {
         .forEach(field -> causes.add(unquoted(settings, field)));
     // Nodes hold the service principal's credentials, so a reset and a move to a managed identity
     // both count.
-    Stream.of(AksField.SERVICE_PRINCIPAL, AksField.SERVICE_PRINCIPAL_SECRET)
-        .filter(
-            field ->
-                settings.changes(field)
-                    && !settings.before(field).isUnset()
-                    && !Values.is(settings.before(field), "msi"))
-        .findFirst()
-        .ifPresent(
-            field ->
-                causes.add(
-                    new Cause(
-                        Cause.Kind.OTHER,
-                        settings.after(field).isUnset()
-                            ? "service_principal gives way to a managed identity"
-                            : "service_principal changes",
-                        settings.setting(field))));
+    for (AksField field : List.of(AksField.SERVICE_PRINCIPAL, AksField.SERVICE_PRINCIPAL_SECRET)) {
+      Value before = settings.before(field);
+      if (settings.changes(field) && !before.isUnset() && !Values.is(before, "msi")) {
+        String what =
+            settings.after(field).isUnset() ? "gives way to a managed identity" : "changes";
+        causes.add(
+            new Cause(Cause.Kind.OTHER, "service_principal " + what, settings.setting(field)));
+        break;
+      }
+    }
     crossing(settings, AksField.OS_CHANNEL, "Unmanaged")
         .ifPresent(field -> causes.add(settings.cause(Cause.Kind.IMAGE, field)));
     return causes;

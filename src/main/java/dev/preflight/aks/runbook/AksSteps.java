@@ -45,23 +45,21 @@ public record AksSteps(List<AksCluster> clusters) implements RunbookSteps {
 
   @Override
   public Optional<Repair> repair(Cluster cluster, Finding finding) {
+    if (!Set.of("node-change-refused", "nodes-destroyed").contains(finding.rule())) {
+      return Optional.empty();
+    }
     return cluster.groups().stream()
-        .filter(
-            it ->
-                finding.group().equals(Optional.of(GroupId.of(it)))
-                    && Set.of("node-change-refused", "nodes-destroyed").contains(finding.rule()))
+        .filter(it -> finding.group().equals(Optional.of(GroupId.of(it))))
         .findFirst()
-        .flatMap(
-            group ->
-                Repair.of(
-                    Repair.When.NOW,
-                    moved(pool(group))
-                        .orElseGet(
-                            () ->
-                                Rotations.of(pool(group).pool(), pool(group).cluster().subnets())
-                                        .isEmpty()
-                                    ? List.of()
-                                    : temporaryName(new Move(cluster, group, Optional.empty())))));
+        .flatMap(group -> Repair.of(Repair.When.NOW, repairing(cluster, group)));
+  }
+
+  private List<Edit> repairing(Cluster cluster, NodeGroup group) {
+    PoolChange change = pool(group);
+    boolean rotates = !Rotations.of(change.pool(), change.cluster().subnets()).isEmpty();
+    return moved(change)
+        .orElseGet(
+            () -> rotates ? temporaryName(new Move(cluster, group, Optional.empty())) : List.of());
   }
 
   /** A pool that goes while another of its name comes has only changed its address. */

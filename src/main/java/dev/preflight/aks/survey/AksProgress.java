@@ -20,6 +20,8 @@ import java.util.List;
  * A reimaged node keeps its name and its labels, so only Azure can say that such a roll is done.
  */
 public record AksProgress(Model planned) implements Rule<AksAnalysis> {
+  private static final String DONE = "Succeeded";
+
   @Override
   public String id() {
     return NotArrived.ID;
@@ -36,35 +38,32 @@ public record AksProgress(Model planned) implements Rule<AksAnalysis> {
 
   @Override
   public Needs needs(AksAnalysis applied) {
-    return Needs.of(
-        List.of(
-            Query.in(Scope.NONE)
-                .with(
-                    AzureTopic.POOLS,
-                    applied.clusters().stream()
-                        .filter(it -> !rolled(it).isEmpty())
-                        .flatMap(it -> it.id().stream())
-                        .toList())));
+    List<String> ids =
+        applied.clusters().stream()
+            .filter(it -> !rolled(it).isEmpty())
+            .flatMap(it -> it.id().stream())
+            .toList();
+    return Needs.of(List.of(Query.in(Scope.NONE).with(AzureTopic.POOLS, ids)));
   }
 
   @Override
   public void check(AksAnalysis applied, Findings out) {
     for (AksCluster cluster : applied.clusters()) {
       for (NodeGroup group : rolled(cluster)) {
-        out.require(
-                "the state of " + Phrases.quoted(group.name()),
-                cluster.azure().pool(cluster.id().orElse(""), group.name()))
-            .flatMap(AgentPool::provisioningState)
-            .filter(state -> !state.equals("Succeeded"))
-            .ifPresent(
-                state ->
-                    out.blocker(
-                            group.address(),
-                            "%s has not arrived: Azure has it %s."
-                                .formatted(Phrases.quoted(group.name()), state))
-                        .group(GroupId.of(group))
-                        .fix(
-                            "if it is still under way, pass --wait; else see why it stopped, and apply again"));
+        String name = Phrases.quoted(group.name());
+        String state =
+            out.require(
+                    "the state of " + name,
+                    cluster.azure().pool(cluster.id().orElse(""), group.name()))
+                .flatMap(AgentPool::provisioningState)
+                .orElse(DONE);
+        if (!state.equals(DONE)) {
+          out.blocker(
+                  group.address(), "%s has not arrived: Azure has it %s.".formatted(name, state))
+              .group(GroupId.of(group))
+              .fix(
+                  "if it is still under way, pass --wait; else see why it stopped, and apply again");
+        }
       }
     }
   }

@@ -35,17 +35,12 @@ public record AksSurvey(List<Node> nodes) implements Survey {
   private static final int UNLISTED_RELEASES = 3;
 
   public static Optional<Survey> of(ClusterState state) {
+    Predicate<Node> isOwn =
+        node -> AksNodeLabels.isOfAks(node) || node.label(AksNodeLabels.POOL).isPresent();
     return state
         .nodes()
         .known()
-        .map(
-            all ->
-                all.stream()
-                    .filter(
-                        node ->
-                            AksNodeLabels.isOfAks(node)
-                                || node.label("kubernetes.azure.com/agentpool").isPresent())
-                    .toList())
+        .map(all -> all.stream().filter(isOwn).toList())
         .filter(nodes -> !nodes.isEmpty())
         .map(AksSurvey::new);
   }
@@ -60,22 +55,18 @@ public record AksSurvey(List<Node> nodes) implements Survey {
 
   /** The cluster whose node resource group the nodes are in. */
   private Optional<String> id(Facts facts) {
+    Predicate<Optional<String>> isOurs =
+        group -> group.filter(resourceGroup()::equalsIgnoreCase).isPresent();
     Stream<String> listed =
         facts
             .allKnown(AzureTopic.CLUSTERS)
             .flatMap(List::stream)
-            .filter(
-                it -> it.nodeResourceGroup().filter(resourceGroup()::equalsIgnoreCase).isPresent())
+            .filter(it -> isOurs.test(it.nodeResourceGroup()))
             .map(AzureTopic.Listed::id);
     Stream<String> profiled =
         facts.table(AzureTopic.PROFILE).entrySet().stream()
             .filter(
-                it ->
-                    it.getValue()
-                        .known()
-                        .flatMap(ClusterProfile::nodeResourceGroup)
-                        .filter(resourceGroup()::equalsIgnoreCase)
-                        .isPresent())
+                it -> isOurs.test(it.getValue().known().flatMap(ClusterProfile::nodeResourceGroup)))
             .map(Map.Entry::getKey);
     return Stream.concat(listed, profiled).findFirst();
   }
@@ -154,11 +145,10 @@ public record AksSurvey(List<Node> nodes) implements Survey {
         cluster,
         sketch.upgrades() ? Map.of("kubernetes_version", sketch.to.toString()) : Map.of());
     Map<String, List<Node>> byPool = new TreeMap<>();
-    nodes.forEach(
-        node ->
-            groupOf(node)
-                .ifPresent(
-                    name -> byPool.computeIfAbsent(name, first -> new ArrayList<>()).add(node)));
+    for (Node node : nodes) {
+      groupOf(node)
+          .ifPresent(name -> byPool.computeIfAbsent(name, key -> new ArrayList<>()).add(node));
+    }
     byPool.forEach(
         (name, own) -> {
           Map<String, Object> pool =

@@ -65,7 +65,7 @@ public record AksLosses(
     }
     networks.values().forEach(NodeNetwork::add);
     for (Resource role : lostRoles) {
-      if (role.action() == Action.DELETE
+      if (!comesBack(role)
           && graph.losses().stream().noneMatch(it -> it.cause().address().equals(role.address()))
           && !isGrantedElsewhere(role)) {
         graph.doubt(role, "preflight does not work out what this identity does with the role.");
@@ -114,10 +114,7 @@ public record AksLosses(
     if (!isOwn || isGrantedElsewhere(role)) {
       return;
     }
-    boolean comesBack =
-        role.existsAfter()
-            && Stream.of("principal_id", "scope", "role_definition_name")
-                .allMatch(it -> !role.changes(it) || role.after().get(it).isUnknown());
+    boolean comesBack = comesBack(role);
     Thing thing =
         new Thing(
             "the role assignment",
@@ -134,6 +131,13 @@ public record AksLosses(
             comesBack
                 ? "it is without the role until the new assignment takes effect"
                 : "what AKS does with that role, such as pulling images or joining nodes to their subnet, is refused"));
+  }
+
+  /** A role is given by its name or its id, and the other of the two is known only after apply. */
+  private static boolean comesBack(Resource role) {
+    return role.existsAfter()
+        && Stream.of("principal_id", "scope", "role_definition_name", "role_definition_id")
+            .allMatch(it -> !role.changes(it) || role.after().get(it).isUnknown());
   }
 
   /** The same role for the same principal, at that scope or above it. */

@@ -57,16 +57,13 @@ final class ArmSession {
     }
 
     Optional<VmSize> vmSize() {
-      return family.flatMap(
-          quota ->
-              number("vCPUs")
-                  .flatMap(
-                      vcpus ->
-                          number("MemoryGB")
-                              .map(
-                                  gib ->
-                                      new VmSize(
-                                          name, quota, vcpus.intValue(), Math.round(gib * 1024)))));
+      Optional<Double> vcpus = number("vCPUs");
+      Optional<Long> mebibytes = number("MemoryGB").map(gib -> Math.round(gib * 1024));
+      return family
+          .filter(any -> vcpus.isPresent() && mebibytes.isPresent())
+          .map(
+              quota ->
+                  new VmSize(name, quota, vcpus.orElseThrow().intValue(), mebibytes.orElseThrow()));
     }
   }
 
@@ -90,23 +87,8 @@ final class ArmSession {
   }
 
   private Facts read(Query query) {
-    start(
-        AzureTopic.PROFILE,
-        query::names,
-        "settings",
-        id -> arm.get(aks(id, ""), ClusterProfile.class));
-    start(
-        AzureTopic.CLUSTERS,
-        query::names,
-        "clusters",
-        subscription ->
-            arm.list(
-                    "/subscriptions/"
-                        + checked(subscription, "(?i)" + GUID)
-                        + "/providers/Microsoft.ContainerService/managedClusters"
-                        + AKS_API,
-                    AzureTopic.Listed.class)
-                .toList());
+    start(AzureTopic.PROFILE, query::names, "settings", this::profile);
+    start(AzureTopic.CLUSTERS, query::names, "clusters", this::clusters);
     start(AzureTopic.SUBNETS, query::names, "subnet usage", this::subnets);
     start(AzureTopic.POOLS, query::names, "node pools", this::pools);
     start(AzureTopic.UPGRADES, query::names, "upgrade profile", this::upgrades);
@@ -155,6 +137,17 @@ final class ArmSession {
                       .ifPresent(region -> regions.add(region.key())));
     }
     return regions;
+  }
+
+  private ClusterProfile profile(String cluster) {
+    return arm.get(aks(cluster, ""), ClusterProfile.class);
+  }
+
+  private List<AzureTopic.Listed> clusters(String subscription) {
+    String path =
+        "/subscriptions/%s/providers/Microsoft.ContainerService/managedClusters"
+            .formatted(checked(subscription, "(?i)" + GUID));
+    return arm.list(path + AKS_API, AzureTopic.Listed.class).toList();
   }
 
   /** Azure gives -1 for what it does not count, such as a gateway subnet's IP addresses. */

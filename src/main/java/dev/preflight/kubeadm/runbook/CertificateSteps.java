@@ -28,16 +28,10 @@ record CertificateSteps(Optional<Kubeadm> config, List<IpAddressMove> moves, boo
       commands.add(
           "sed 's|^certificatesDir:.*|certificatesDir: %s|' kubeadm.yaml | ssh %s \"sudo tee %1$s/kubeadm.yaml\" > /dev/null"
               .formatted(STAGE, move.from()));
-      names()
-          .forEach(
-              name ->
-                  commands.add(
-                      move.ssh(
-                          "kubeadm init phase certs "
-                              + name.replace('/', '-')
-                              + " --config "
-                              + STAGE
-                              + "/kubeadm.yaml")));
+      for (String name : names()) {
+        String phase = "kubeadm init phase certs " + name.replace('/', '-');
+        commands.add(move.ssh(phase + " --config " + STAGE + "/kubeadm.yaml"));
+      }
     }
     return new Step(
         "Issue certificates with both IP addresses",

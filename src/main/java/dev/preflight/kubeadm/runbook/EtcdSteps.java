@@ -6,6 +6,7 @@ import static dev.preflight.kubeadm.runbook.IpAddressMove.await;
 
 import dev.preflight.io.Shell;
 import dev.preflight.kubeadm.etcd.Etcd;
+import dev.preflight.kubeadm.machine.Machine;
 import dev.preflight.kubeadm.machine.Member;
 import dev.preflight.kubeadm.machine.SelfManagedCluster;
 import dev.preflight.runbook.Runbook.Passage;
@@ -182,8 +183,8 @@ final class EtcdSteps {
             voter ->
                 voter
                     .machine()
-                    .filter(machine -> machine.address().equals(member.machine().address()))
-                    .isPresent())
+                    .map(Machine::address)
+                    .equals(Optional.of(member.machine().address())))
         .findFirst();
   }
 }

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The Terraform code that gives a machine an address in a new subnet and lets it keep its own. */
 final class SecondInterface {
@@ -48,15 +47,10 @@ final class SecondInterface {
       inner.put("device_index", "1");
     } else {
       outer.put("name", HclLiteral.quoted(machine.name() + "-second"));
-      Stream.of("location", "resource_group_name")
-          .forEach(
-              name ->
-                  machine
-                      .resource()
-                      .before()
-                      .get(name)
-                      .text()
-                      .ifPresent(it -> outer.put(name, HclLiteral.quoted(it))));
+      for (String name : List.of("location", "resource_group_name")) {
+        Optional<String> value = machine.resource().before().get(name).text();
+        value.ifPresent(it -> outer.put(name, HclLiteral.quoted(it)));
+      }
       inner.put("name", "\"primary\"");
       inner.put("private_ip_address_allocation", ip.isPresent() ? "\"Static\"" : "\"Dynamic\"");
       ip.ifPresent(it -> inner.put("private_ip_address", HclLiteral.quoted(it)));

@@ -1,9 +1,12 @@
 package dev.preflight.model.change;
 
+import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.io.Lazy;
 import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterFacts;
+import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Node;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Model;
 import dev.preflight.model.NodeGroup;
@@ -275,20 +278,18 @@ public final class Changes {
   }
 
   private static Stream<String> liveIds(Facts facts) {
-    return ClusterFacts.states(facts).stream()
-        .flatMap(
-            state ->
-                Stream.concat(
-                    state.serviceAccounts().known().stream()
-                        .flatMap(List::stream)
-                        .flatMap(account -> account.annotations().values().stream()),
-                    Stream.concat(
-                        state.volumes().known().stream()
-                            .flatMap(List::stream)
-                            .flatMap(it -> it.storage().stream())
-                            .map(it -> it.handle().replaceFirst(":.*", "")),
-                        state.nodes().known().stream()
-                            .flatMap(List::stream)
-                            .map(node -> node.machineId()))));
+    Stream.Builder<String> ids = Stream.builder();
+    for (ClusterState state : ClusterFacts.states(facts)) {
+      read(state.serviceAccounts()).forEach(it -> it.annotations().values().forEach(ids));
+      read(state.volumes())
+          .flatMap(it -> it.storage().stream())
+          .forEach(it -> ids.add(it.handle().replaceFirst(":.*", "")));
+      read(state.nodes()).map(Node::machineId).forEach(ids);
+    }
+    return ids.build();
+  }
+
+  private static <T> Stream<T> read(Fact<List<T>> objects) {
+    return objects.known().stream().flatMap(List::stream);
   }
 }

@@ -39,18 +39,7 @@ public final class Identifiers {
     Stream<String> names =
         NAMED.stream()
             .filter(type::endsWith)
-            .flatMap(
-                kind ->
-                    Stream.of("name", "key_name")
-                        .flatMap(
-                            it ->
-                                resource
-                                    .before()
-                                    .get(it)
-                                    .text()
-                                    .or(() -> resource.after().get(it).text())
-                                    .stream())
-                        .map(name -> kind + ":" + name));
+            .flatMap(kind -> namesOf(resource).map(name -> kind + ":" + name));
     Value present = resource.data() ? resource.after() : resource.before();
     List<String> ids =
         type.endsWith("_identity")
@@ -62,6 +51,12 @@ public final class Identifiers {
             .map(id -> id.toLowerCase(Locale.ROOT))
             .filter(Identifiers::isUnique),
         names);
+  }
+
+  private static Stream<String> namesOf(Resource resource) {
+    return Stream.of("name", "key_name")
+        .flatMap(
+            it -> resource.before().get(it).text().or(resource.after().get(it)::text).stream());
   }
 
   /** The keys in an attribute, however deep. */

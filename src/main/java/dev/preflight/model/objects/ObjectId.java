@@ -54,6 +54,10 @@ public record ObjectId(String type, String namespace, String name) {
     return new ObjectId(workload.kind(), workload.namespace(), workload.name());
   }
 
+  public WorkloadId asWorkload() {
+    return new WorkloadId(namespace, type, name);
+  }
+
   /** Whether the cluster is seen to have it. Kinds that were not read show nothing. */
   public boolean isIn(ClusterState state) {
     Stream<String> keys =

@@ -140,24 +140,15 @@ public final class CloudLosses {
     Set<String> template = Identifiers.of(user).collect(Collectors.toSet());
     for (Cluster cluster : model.survivingClusters()) {
       for (NodeGroup group : cluster.groups()) {
-        plan.at(group.address())
-            .filter(
-                it ->
-                    !group.operation().leavesNoNodes()
-                        && Identifiers.in("", it.before()).anyMatch(template::contains))
-            .ifPresent(
-                it ->
-                    stake(row, used, stillNames, group.operation().removesNodes())
-                        .ifPresent(
-                            stake ->
-                                uses.add(
-                                    Use.by(
-                                            new Thing(
-                                                "node group", group.name(), group.address().text()),
-                                            stake,
-                                            row.effect)
-                                        .at(line)
-                                        .running(workloads(it)))));
+        Optional<Resource> launcher =
+            plan.at(group.address())
+                .filter(it -> Identifiers.in("", it.before()).anyMatch(template::contains));
+        if (launcher.isPresent() && !group.operation().leavesNoNodes()) {
+          Thing nodes = new Thing("node group", group.name(), group.address().text());
+          stake(row, used, stillNames, group.operation().removesNodes())
+              .map(stake -> Use.by(nodes, stake, row.effect).at(line))
+              .ifPresent(use -> uses.add(use.running(workloads(launcher.get()))));
+        }
       }
     }
   }
@@ -182,19 +173,16 @@ public final class CloudLosses {
   }
 
   private List<WorkloadId> workloads(Resource user) {
-    return model.clusters().stream()
-        .flatMap(
-            cluster ->
-                cluster
-                    .state()
-                    .flatMap(state -> state.index().map(index -> new Dependents(state, index)))
-                    .known()
-                    .stream()
-                    .flatMap(
-                        live ->
-                            cluster.groups().stream()
-                                .filter(it -> it.address().equals(user.address()))
-                                .flatMap(it -> live.on(it.liveNodes()).stream())))
-        .toList();
+    List<WorkloadId> workloads = new ArrayList<>();
+    for (Cluster cluster : model.clusters()) {
+      for (NodeGroup group : cluster.groups()) {
+        if (group.address().equals(user.address())) {
+          Dependents.in(cluster.state(), live -> Fact.of(live.on(group.liveNodes())))
+              .known()
+              .ifPresent(workloads::addAll);
+        }
+      }
+    }
+    return workloads;
   }
 }

@@ -3,10 +3,10 @@ package dev.preflight.model.usage;
 import dev.preflight.fact.Fact;
 import dev.preflight.io.Bundled;
 import dev.preflight.io.json.Value;
-import dev.preflight.kube.ClusterIndex;
 import dev.preflight.kube.ClusterQuery;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Kind;
+import dev.preflight.kube.Service;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.usage.Use.Stake;
@@ -90,11 +90,21 @@ public record ControllerUsers(List<String> names, String serves, Stake stake, St
     if (what[0].equals("unseen")) {
       return Fact.of(List.of(Use.by(Thing.NOBODY, stake, effect)));
     }
-    return cluster.flatMap(state -> state.index().flatMap(index -> in(state, index, what)));
+    return Dependents.in(cluster, all -> among(all, what));
   }
 
-  private Fact<List<Use>> in(ClusterState state, ClusterIndex index, String[] what) {
-    Dependents all = new Dependents(state, index);
+  private Use by(String kind, String namespace, String name) {
+    return Use.by(new Thing(kind, namespace + "/" + name, ""), stake, effect);
+  }
+
+  private List<Use> ofLoadBalancers(List<Service> services, Dependents all) {
+    return services.stream()
+        .filter(it -> it.type().orElse(Dependents.BALANCED).equals(Dependents.BALANCED))
+        .map(it -> by("Service", it.namespace(), it.name()).running(all.behind(it)))
+        .toList();
+  }
+
+  private Fact<List<Use>> among(Dependents all, String[] what) {
     return switch (what[0]) {
       case "volumes" ->
           all.ofVolumes(volume -> volume.csiDriver().equals(Optional.of(what[1])), stake, effect);
@@ -110,37 +120,13 @@ public record ControllerUsers(List<String> names, String serves, Stake stake, St
       }
       case "env" -> Fact.of(all.ofPods(pod -> pod.spec().setsEnv(what[1]), stake, effect));
       case "pods" -> Fact.of(List.of(Use.by(new Thing("every pod", "", ""), stake, effect)));
-      case "load-balancers" ->
-          state
-              .services()
-              .map(
-                  services ->
-                      services.stream()
-                          .filter(
-                              it ->
-                                  it.type().orElse(Dependents.BALANCED).equals(Dependents.BALANCED))
-                          .map(
-                              it ->
-                                  Use.by(
-                                          new Thing(
-                                              "Service", it.namespace() + "/" + it.name(), ""),
-                                          stake,
-                                          effect)
-                                      .running(all.behind(it)))
-                          .toList());
+      case "load-balancers" -> all.state().services().map(them -> ofLoadBalancers(them, all));
       case "ingresses" ->
-          state
+          all.state()
               .get(Kind.INGRESSES)
               .map(
-                  ingresses ->
-                      ingresses.stream()
-                          .map(
-                              it ->
-                                  Use.by(
-                                      new Thing("Ingress", it.namespace() + "/" + it.name(), ""),
-                                      stake,
-                                      effect))
-                          .toList());
+                  them ->
+                      them.stream().map(it -> by("Ingress", it.namespace(), it.name())).toList());
       default -> throw new IllegalStateException("controllers.tsv has " + serves);
     };
   }

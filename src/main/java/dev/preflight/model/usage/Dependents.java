@@ -14,7 +14,6 @@ import dev.preflight.model.objects.ObjectId;
 import dev.preflight.model.usage.Use.Stake;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -24,8 +23,7 @@ import java.util.stream.Collectors;
 public record Dependents(ClusterState state, ClusterIndex index) {
   static final String BALANCED = "LoadBalancer";
 
-  public static Fact<List<Use>> in(
-      Fact<ClusterState> cluster, Function<Dependents, Fact<List<Use>>> find) {
+  public static <T> Fact<T> in(Fact<ClusterState> cluster, Function<Dependents, Fact<T>> find) {
     return cluster.flatMap(
         state -> state.index().flatMap(index -> find.apply(new Dependents(state, index))));
   }
@@ -41,6 +39,11 @@ public record Dependents(ClusterState state, ClusterIndex index) {
         .distinct()
         .sorted()
         .toList();
+  }
+
+  boolean runs(WorkloadId workload) {
+    return index.pods().stream()
+        .anyMatch(pod -> !pod.finished() && index.workloadOf(pod).equals(workload));
   }
 
   public List<Use> ofPods(Predicate<Pod> wanted, Stake stake, String effect) {
@@ -75,29 +78,19 @@ public record Dependents(ClusterState state, ClusterIndex index) {
    */
   public Fact<List<Use>> ofVolumes(Predicate<Volume> wanted, Stake stake, String effect) {
     return volumes()
-        .flatMap(
-            volumes -> {
-              Set<String> names =
-                  volumes.stream().filter(wanted).map(Volume::name).collect(Collectors.toSet());
-              return state
-                  .volumeClaims()
-                  .map(
-                      claims ->
-                          claims.stream()
-                              .filter(
-                                  claim -> claim.volumeName().filter(names::contains).isPresent())
-                              .map(
-                                  claim ->
-                                      Use.by(
-                                              new Thing(
-                                                  "claim",
-                                                  claim.namespace() + "/" + claim.name(),
-                                                  ""),
-                                              stake,
-                                              effect)
-                                          .running(mounting(claim)))
-                              .toList());
-            });
+        .map(all -> all.stream().filter(wanted).map(Volume::name).collect(Collectors.toSet()))
+        .flatMap(names -> state.volumeClaims().map(claims -> bound(claims, names, stake, effect)));
+  }
+
+  private List<Use> bound(
+      List<VolumeClaim> claims, Set<String> volumes, Stake stake, String effect) {
+    return claims.stream()
+        .filter(it -> it.volumeName().filter(volumes::contains).isPresent())
+        .map(
+            it ->
+                Use.by(new Thing("claim", it.namespace() + "/" + it.name(), ""), stake, effect)
+                    .running(mounting(it)))
+        .toList();
   }
 
   List<WorkloadId> mounting(VolumeClaim claim) {
@@ -109,22 +102,16 @@ public record Dependents(ClusterState state, ClusterIndex index) {
 
   /** The volume that is deleted with a claim; none if it is retained. */
   Fact<List<String>> dataOf(VolumeClaim claim) {
+    String name = claim.volumeName().orElse("");
+    String data = "volume %s (%s) of claim %s/%s, whose reclaim policy is Delete";
     return volumes()
         .map(
-            volumes ->
-                volumes.stream()
-                    .filter(volume -> claim.volumeName().equals(Optional.of(volume.name())))
-                    .flatMap(
-                        volume ->
-                            volume.storage().filter(it -> !it.retained()).stream()
-                                .map(
-                                    it ->
-                                        "volume %s (%s) of claim %s/%s, whose reclaim policy is Delete"
-                                            .formatted(
-                                                volume.name(),
-                                                it.capacity(),
-                                                claim.namespace(),
-                                                claim.name())))
+            all ->
+                all.stream()
+                    .filter(volume -> volume.name().equals(name))
+                    .flatMap(volume -> volume.storage().stream())
+                    .filter(it -> !it.retained())
+                    .map(it -> data.formatted(name, it.capacity(), claim.namespace(), claim.name()))
                     .toList());
   }
 

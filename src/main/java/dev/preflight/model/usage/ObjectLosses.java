@@ -17,6 +17,7 @@ import dev.preflight.model.objects.PlannedObject;
 import dev.preflight.model.usage.Use.Stake;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -139,16 +140,11 @@ public final class ObjectLosses {
           comesBack
               ? "all of its pods go at once, before the first new one starts"
               : "its pods are deleted";
-      WorkloadId workload = new WorkloadId(id.namespace(), id.type(), id.name());
+      WorkloadId workload = id.asWorkload();
+      Use own = Use.by(Thing.NOBODY, stake, effect).running(List.of(workload));
       graph.uses(
           thing(id),
-          Dependents.in(
-              state,
-              live ->
-                  Fact.of(
-                      live.running(pod -> live.index().workloadOf(pod).equals(workload)).stream()
-                          .map(it -> Use.by(Thing.NOBODY, stake, effect).running(List.of(it)))
-                          .toList())));
+          Dependents.in(state, live -> Fact.of(live.runs(workload) ? List.of(own) : List.of())));
       loss = loss.presuming(Stake.AT_RISK, effect);
     } else if (id.type().equals("Ingress")) {
       graph.use(
@@ -168,10 +164,12 @@ public final class ObjectLosses {
             ? loss.presuming(Stake.AT_RISK, PLAN_ALONE.getOrDefault(id.type(), ""))
             : loss);
     if (id.type().equals("CustomResourceDefinition") || ObjectUsers.isWorkload(id)) {
-      graph.need(
-          ClusterQuery.adding(
-              ClusterQuery.Extra.DRAIN, set.home().key(), set.home().query().name()));
+      need(ClusterQuery.Extra.DRAIN);
     }
+  }
+
+  private void need(ClusterQuery.Extra extra) {
+    graph.need(ClusterQuery.adding(extra, set.home().key(), set.home().query().name()));
   }
 
   /** Terraform does not know that these go too, unless it replaces them as well. */
@@ -230,31 +228,25 @@ public final class ObjectLosses {
       graph.use(
           thing(id),
           Use.by(Thing.NOBODY, Stake.AT_RISK, "its pods are deleted")
-              .running(List.of(new WorkloadId(id.namespace(), id.type(), id.name()))));
+              .running(List.of(id.asWorkload())));
     }
     if (id.type().equals("DaemonSet") && object.changes("spec.template.spec")) {
       graph.lose(loss.apply("narrows the nodes of", "spec.template"));
       graph.uses(edited, Dependents.in(state, live -> abandoned(object, live)));
     }
     // With the cluster's nodes at hand, the drift is rehearsed as a roll.
-    NodePoolRolls.driftingField(object)
-        .ifPresent(
-            field -> {
-              graph.lose(
-                  loss.apply("changes", field)
-                      .under("nodes-rolled")
-                      .presuming(
-                          Stake.AT_RISK,
-                          "every node that was launched from it drifts, and is replaced after the apply"));
-              graph.uses(
-                  edited,
-                  state
-                      .flatMap(it -> it.nodes().flatMap(any -> it.get(Kind.NODE_POOLS)))
-                      .map(any -> List.of()));
-              graph.need(
-                  ClusterQuery.adding(
-                      ClusterQuery.Extra.DRAIN, set.home().key(), set.home().query().name()));
-            });
+    NodePoolRolls.driftingField(object).ifPresent(field -> drift(loss.apply("changes", field)));
+  }
+
+  private void drift(Loss loss) {
+    String effect = "every node that was launched from it drifts, and is replaced after the apply";
+    graph.lose(loss.under("nodes-rolled").presuming(Stake.AT_RISK, effect));
+    graph.uses(
+        loss.thing(),
+        state
+            .flatMap(it -> it.nodes().flatMap(any -> it.get(Kind.NODE_POOLS)))
+            .map(any -> List.of()));
+    need(ClusterQuery.Extra.DRAIN);
   }
 
   /** The nodes that run a DaemonSet's pod now, and that its new template rules out. */
@@ -276,27 +268,25 @@ public final class ObjectLosses {
 
   private List<Use> unselected(PlannedObject object, Dependents live) {
     Optional<Service> before = ObjectSet.read(Kind.SERVICES, object.before());
-    Optional<Service> after = ObjectSet.read(Kind.SERVICES, object.placed());
     boolean hasPods =
-        after
-            .filter(
-                service ->
-                    !live.behind(service).isEmpty()
-                        || set.objects().stream()
-                            .anyMatch(
-                                it ->
-                                    Dependents.selects(
-                                        service,
-                                        it.id().namespace(),
-                                        it.after()
-                                            .path("spec.template.metadata.labels")
-                                            .textMap())))
+        object
+            .read(Kind.SERVICES)
+            .filter(service -> !live.behind(service).isEmpty() || selectsPlannedPods(service))
             .isPresent();
     List<WorkloadId> left = before.map(live::behind).orElse(List.of());
     return hasPods || left.isEmpty()
         ? List.of()
         : List.of(
             Use.by(Thing.NOBODY, Stake.BREAKS, "its new selector matches no pod").running(left));
+  }
+
+  private boolean selectsPlannedPods(Service service) {
+    String labels = "spec.template.metadata.labels";
+    return set.objects().stream()
+        .anyMatch(
+            it ->
+                Dependents.selects(
+                    service, it.id().namespace(), it.after().path(labels).textMap()));
   }
 
   private void loseRelease(Resource release) {
@@ -323,37 +313,29 @@ public final class ObjectLosses {
             all ->
                 all.isEmpty()
                     ? Fact.unavailable("no object that was read belongs to " + id)
-                    : Fact.of(
-                        all.stream()
-                            .filter(
-                                it ->
-                                    ObjectUsers.isWorkload(it)
-                                        || PLAN_ALONE.containsKey(it.type())
-                                        || it.type().equals("Service"))
-                            .map(
-                                it ->
-                                    Use.by(
-                                            thing(it),
-                                            it.type().equals("Service") ? Stake.AT_RISK : stake,
-                                            effect)
-                                        .falling()
-                                        .running(
-                                            ObjectUsers.isWorkload(it)
-                                                ? List.of(
-                                                    new WorkloadId(
-                                                        it.namespace(), it.type(), it.name()))
-                                                : List.of()))
-                            .toList())));
+                    : Fact.of(falling(all, stake, effect))));
     String chart = release.before().get("chart").text().orElse("").replaceFirst(".*/", "");
     ControllerUsers.lose(
         graph,
         Loss.ofDestroyed(thing(id), release, KEEP).presuming(Stake.AT_RISK, effect),
         chart,
         state);
-    Stream.of(ClusterQuery.Extra.DRAIN, ClusterQuery.Extra.DEFINITIONS)
-        .forEach(
-            extra ->
-                graph.need(
-                    ClusterQuery.adding(extra, set.home().key(), set.home().query().name())));
+    need(ClusterQuery.Extra.DRAIN);
+    need(ClusterQuery.Extra.DEFINITIONS);
+  }
+
+  /** Those of a release's objects that may have users of their own. */
+  private List<Use> falling(List<ObjectId> owned, Stake stake, String effect) {
+    List<Use> uses = new ArrayList<>();
+    for (ObjectId id : owned) {
+      if (ObjectUsers.isWorkload(id)) {
+        uses.add(Use.by(thing(id), stake, effect).falling().running(List.of(id.asWorkload())));
+      } else if (id.type().equals("Service")) {
+        uses.add(Use.by(thing(id), Stake.AT_RISK, effect).falling());
+      } else if (PLAN_ALONE.containsKey(id.type())) {
+        uses.add(Use.by(thing(id), stake, effect).falling());
+      }
+    }
+    return uses;
   }
 }

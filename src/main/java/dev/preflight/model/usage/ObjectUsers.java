@@ -5,6 +5,7 @@ import dev.preflight.io.Shell;
 import dev.preflight.kube.Controller;
 import dev.preflight.kube.Kind;
 import dev.preflight.kube.ListedObject;
+import dev.preflight.kube.NodePool;
 import dev.preflight.kube.Pod;
 import dev.preflight.kube.Service;
 import dev.preflight.kube.VolumeClaim;
@@ -36,14 +37,15 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
     String name = id.name();
     Predicate<Pod> beside = pod -> pod.namespace().equals(id.namespace());
     return switch (id.type()) {
-      case "Namespace" -> inNamespace(name);
-      case "PersistentVolumeClaim" -> ofClaim(id);
+      case "Namespace" -> live.state().volumeClaims().map(claims -> inNamespace(name, claims));
+      case "PersistentVolumeClaim" ->
+          live.state().volumeClaims().flatMap(claims -> ofClaim(id, claims));
       case "PersistentVolume" ->
           live.ofVolumes(
               it -> it.name().equals(name),
               Stake.BREAKS,
               "the delete waits for as long as the claim is bound");
-      case "Service" -> ofService(id);
+      case "Service" -> live.state().services().map(services -> ofService(id, services));
       case "ServiceAccount" ->
           staying(
               pod -> beside.test(pod) && pod.spec().serviceAccountName().equals(name),
@@ -72,21 +74,7 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
               Stake.BREAKS,
               "all of its nodes are drained and terminated together");
       case "EC2NodeClass", "NodeClass", "AKSNodeClass" ->
-          live.state()
-              .get(Kind.NODE_POOLS)
-              .map(
-                  pools ->
-                      pools.stream()
-                          .filter(pool -> pool.nodeClassRef().name().equals(name))
-                          .map(pool -> new ObjectId("NodePool", "", pool.name()))
-                          .filter(isMeantToGo.negate())
-                          .map(
-                              pool ->
-                                  use(
-                                      pool,
-                                      Stake.BREAKS,
-                                      "no new node can launch, and the delete waits for the last old one"))
-                          .toList());
+          live.state().get(Kind.NODE_POOLS).map(pools -> ofNodeClass(name, pools));
       case "ENIConfig" ->
           live.ofNodes(
               node -> node.zone().equals(Optional.of(name)) || node.labels().containsValue(name),
@@ -96,22 +84,30 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
     };
   }
 
-  Use use(ObjectId user, Stake stake, String effect) {
+  private Use use(ObjectId user, Stake stake, String effect) {
     return Use.by(Dependents.thing(user, set.home().key()), stake, effect);
   }
 
   private Use workload(ObjectId user, Stake stake, String effect) {
-    return use(user, stake, effect)
-        .running(List.of(new WorkloadId(user.namespace(), user.type(), user.name())));
+    return use(user, stake, effect).running(List.of(user.asWorkload()));
+  }
+
+  private static ObjectId idOf(Service service) {
+    return new ObjectId("Service", service.namespace(), service.name());
+  }
+
+  private static boolean isBalanced(Service service) {
+    return service.type().equals(Optional.of(Dependents.BALANCED));
+  }
+
+  /** Of the workloads that have such pods, those that the apply leaves. */
+  private List<ObjectId> remaining(List<WorkloadId> workloads) {
+    return workloads.stream().map(ObjectId::of).filter(isMeantToGo.negate()).toList();
   }
 
   private Fact<List<Use>> staying(Predicate<Pod> wanted, Stake stake, String effect) {
     return Fact.of(
-        live.running(wanted).stream()
-            .map(ObjectId::of)
-            .filter(isMeantToGo.negate())
-            .map(it -> workload(it, stake, effect))
-            .toList());
+        remaining(live.running(wanted)).stream().map(it -> workload(it, stake, effect)).toList());
   }
 
   private Fact<List<Use>> listed(Predicate<ListedObject> wanted, Function<ObjectId, Use> use) {
@@ -127,110 +123,76 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
                     .toList());
   }
 
-  private Fact<List<Use>> inNamespace(String name) {
-    Stream<ObjectId> workloads =
+  private List<Use> inNamespace(String name, List<VolumeClaim> claims) {
+    Stream<Use> workloads =
         Stream.concat(
                 live.running(pod -> pod.namespace().equals(name)).stream(),
                 live.state().controllers().known().stream()
                     .filter(it -> it.namespace().equals(name) && it.owner().isEmpty())
                     .map(Controller::id))
             .distinct()
-            .map(ObjectId::of);
-    List<Use> uses =
-        new ArrayList<>(
-            workloads
-                .filter(isMeantToGo.negate())
-                .map(it -> workload(it, Stake.BREAKS, DELETED_WITH).falling())
-                .toList());
-    return live.state()
-        .volumeClaims()
-        .flatMap(
-            claims -> {
-              // Without the workloads beside them, the Services make no difference to the verdict.
-              List<Service> services =
-                  live.state().services().known().stream().flatMap(List::stream).toList();
-              Stream.concat(
-                      claims.stream()
-                          .map(
-                              it ->
-                                  new ObjectId("PersistentVolumeClaim", it.namespace(), it.name())),
-                      services.stream()
-                          .filter(it -> it.type().equals(Optional.of(Dependents.BALANCED)))
-                          .map(it -> new ObjectId("Service", it.namespace(), it.name())))
-                  .filter(it -> it.namespace().equals(name) && !isMeantToGo.test(it))
-                  .forEach(it -> uses.add(use(it, Stake.BREAKS, DELETED_WITH).falling()));
-              return Fact.of(uses);
-            });
+            .map(ObjectId::of)
+            .filter(isMeantToGo.negate())
+            .map(it -> workload(it, Stake.BREAKS, DELETED_WITH));
+    // Without the workloads beside them, the Services make no difference to the verdict.
+    Stream<Use> others =
+        Stream.concat(
+                claims.stream()
+                    .map(it -> new ObjectId("PersistentVolumeClaim", it.namespace(), it.name())),
+                knownServices().filter(ObjectUsers::isBalanced).map(ObjectUsers::idOf))
+            .filter(it -> it.namespace().equals(name) && !isMeantToGo.test(it))
+            .map(it -> use(it, Stake.BREAKS, DELETED_WITH));
+    return Stream.concat(workloads, others).map(Use::falling).toList();
   }
 
-  private Fact<List<Use>> ofClaim(ObjectId id) {
-    return live.state()
-        .volumeClaims()
-        .flatMap(
-            claims -> {
-              Optional<VolumeClaim> claim =
-                  claims.stream()
-                      .filter(
-                          it ->
-                              it.namespace().equals(id.namespace()) && it.name().equals(id.name()))
-                      .findFirst();
-              return claim.isEmpty()
-                  ? Fact.of(List.of())
-                  : live.dataOf(claim.get())
-                      .map(
-                          data -> {
-                            List<ObjectId> users =
-                                live.mounting(claim.get()).stream()
-                                    .map(ObjectId::of)
-                                    .filter(isMeantToGo.negate())
-                                    .toList();
-                            String effect =
-                                data.isEmpty()
-                                    ? "the delete waits for the pod that mounts it, and a new claim starts empty"
-                                    : "its volume and the data on it are deleted";
-                            return users.isEmpty() && !data.isEmpty()
-                                ? List.of(
-                                    Use.by(
-                                            Thing.NOBODY,
-                                            set.after(id).isEmpty() && isMeantToGo.test(id)
-                                                ? Stake.AT_RISK
-                                                : Stake.BREAKS,
-                                            effect)
-                                        .losing(data))
-                                : users.stream()
-                                    .map(it -> workload(it, Stake.BREAKS, effect).losing(data))
-                                    .toList();
-                          });
-            });
+  private Stream<Service> knownServices() {
+    return live.state().services().known().stream().flatMap(List::stream);
   }
 
-  private Fact<List<Use>> ofService(ObjectId id) {
-    return live.state()
-        .services()
-        .map(
-            services -> {
-              List<Use> uses = new ArrayList<>(webhooks(service -> service.equals(id)));
-              for (Service service : services) {
-                if (service.namespace().equals(id.namespace())
-                    && service.name().equals(id.name())) {
-                  List<WorkloadId> behind =
-                      live.behind(service).stream()
-                          .filter(it -> !isMeantToGo.test(ObjectId.of(it)))
-                          .toList();
-                  if (service.type().equals(Optional.of(Dependents.BALANCED))) {
-                    uses.add(ObjectLosses.ofLoadBalancer(!isMeantToGo.test(id)).running(behind));
-                  } else if (!behind.isEmpty() && isMeantToGo.test(id)) {
-                    uses.add(
-                        Use.by(
-                                new Thing("its clients", "", ""),
-                                Stake.AT_RISK,
-                                "its name no longer resolves, though its pods run on")
-                            .running(behind));
-                  }
-                }
-              }
-              return uses;
-            });
+  private Fact<List<Use>> ofClaim(ObjectId id, List<VolumeClaim> claims) {
+    return claims.stream()
+        .filter(it -> it.namespace().equals(id.namespace()) && it.name().equals(id.name()))
+        .findFirst()
+        .map(claim -> live.dataOf(claim).map(data -> ofData(id, claim, data)))
+        .orElse(Fact.of(List.of()));
+  }
+
+  private List<Use> ofData(ObjectId id, VolumeClaim claim, List<String> data) {
+    List<ObjectId> users = remaining(live.mounting(claim));
+    String effect =
+        data.isEmpty()
+            ? "the delete waits for the pod that mounts it, and a new claim starts empty"
+            : "its volume and the data on it are deleted";
+    if (users.isEmpty() && !data.isEmpty()) {
+      Stake stake = set.after(id).isEmpty() && isMeantToGo.test(id) ? Stake.AT_RISK : Stake.BREAKS;
+      return List.of(Use.by(Thing.NOBODY, stake, effect).losing(data));
+    }
+    return users.stream().map(it -> workload(it, Stake.BREAKS, effect).losing(data)).toList();
+  }
+
+  private List<Use> ofService(ObjectId id, List<Service> services) {
+    List<Use> uses = new ArrayList<>(webhooks(id::equals));
+    for (Service service : services.stream().filter(it -> idOf(it).equals(id)).toList()) {
+      List<WorkloadId> behind =
+          remaining(live.behind(service)).stream().map(ObjectId::asWorkload).toList();
+      if (isBalanced(service)) {
+        uses.add(ObjectLosses.ofLoadBalancer(!isMeantToGo.test(id)).running(behind));
+      } else if (!behind.isEmpty() && isMeantToGo.test(id)) {
+        String effect = "its name no longer resolves, though its pods run on";
+        uses.add(Use.by(new Thing("its clients", "", ""), Stake.AT_RISK, effect).running(behind));
+      }
+    }
+    return uses;
+  }
+
+  private List<Use> ofNodeClass(String name, List<NodePool> pools) {
+    String effect = "no new node can launch, and the delete waits for the last old one";
+    return pools.stream()
+        .filter(pool -> pool.nodeClassRef().name().equals(name))
+        .map(pool -> new ObjectId("NodePool", "", pool.name()))
+        .filter(isMeantToGo.negate())
+        .map(pool -> use(pool, Stake.BREAKS, effect))
+        .toList();
   }
 
   private Fact<List<Use>> ofDefinition(String name) {
@@ -288,16 +250,12 @@ record ObjectUsers(ObjectSet set, Dependents live, Predicate<ObjectId> isMeantTo
       }
       found.known().ifPresent(uses::addAll);
     }
-    WorkloadId workload = new WorkloadId(id.namespace(), id.type(), id.name());
+    List<WorkloadId> alone = List.of(id.asWorkload());
     uses.addAll(
         webhooks(
             target ->
-                live.state().services().known().stream()
-                    .flatMap(List::stream)
-                    .anyMatch(
-                        it ->
-                            target.equals(new ObjectId("Service", it.namespace(), it.name()))
-                                && live.behind(it).equals(List.of(workload)))));
+                knownServices()
+                    .anyMatch(it -> target.equals(idOf(it)) && live.behind(it).equals(alone))));
     return Fact.of(uses);
   }
 

@@ -194,6 +194,33 @@ class CloudLossesTest {
   }
 
   @Test
+  void aRoleThatIsSwappedByItsIdDoesNotComeBack() {
+    String role = "azurerm_role_assignment.pull";
+    Edits.standing(
+        kubenet,
+        role,
+        Edits.json(
+            "{'principal_id':'%s','role_definition_name':'Pull','role_definition_id':'/roles/pull','scope':'/subscriptions/1'}",
+            KUBELET));
+    kubenet.after(role, "/role_definition_id", "\"/roles/read\"");
+
+    Edits.replace(kubenet, role, "role_definition_name").check().onlyAlarm(RULE, BLOCKER);
+  }
+
+  @Test
+  void anotherIdentitysRoleThatIsSwappedDoesNotPass() {
+    String role = "azurerm_role_assignment.team";
+    Edits.standing(
+        kubenet,
+        role,
+        Edits.json(
+            "{'principal_id':'team','role_definition_name':'Azure Kubernetes Service RBAC Admin','scope':'/subscriptions/1'}"));
+    kubenet.after(role, "/role_definition_name", "\"Azure Kubernetes Service RBAC Reader\"");
+
+    assertThat(Edits.replace(kubenet, role).report().notUnderstood()).hasSize(1);
+  }
+
+  @Test
   void aRoleOnAScopeWithASimilarNameIsNoSubstitute() {
     String role =
         "{'principal_id':'%s','role_definition_name':'AcrPull','scope':'/subscriptions/1/registries/%s'}";
