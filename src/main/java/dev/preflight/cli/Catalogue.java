@@ -6,11 +6,7 @@ import dev.preflight.kubeadm.KubeadmPlatform;
 import dev.preflight.other.OtherClusters;
 import dev.preflight.platform.Platform;
 import dev.preflight.rules.Rule;
-import dev.preflight.rules.SharedRules;
-import dev.preflight.rules.arrival.ForecastOutcome;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Every platform, and so every built-in rule. A new platform is a package and a line here. */
 public final class Catalogue {
@@ -20,12 +16,7 @@ public final class Catalogue {
   private Catalogue() {}
 
   public static List<Rule<?>> rules() {
-    List<Rule<?>> rules = new ArrayList<>(SharedRules.ALL);
-    rules.addAll(SharedRules.READINESS);
-    rules.addAll(SharedRules.arrival(Optional.empty()));
-    rules.add(new ForecastOutcome(List.of(), List::of));
-    PLATFORMS.forEach(platform -> rules.addAll(platform.rules()));
-    return rules;
+    return Platform.allRules(PLATFORMS);
   }
 
   public static List<String> ids() {

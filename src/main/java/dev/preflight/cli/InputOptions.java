@@ -71,28 +71,21 @@ final class InputOptions {
 
   /** A runbook's commands run in the Terraform root, so files are named in full. */
   RunbookInput.Options forRunbook() {
-    // kubectl finds the pod's ServiceAccount by itself.
-    boolean inCluster = LiveOptions.IN_CLUSTER.equals(context);
-    List<String> kubectl =
-        Stream.of(
-                flag("--kubeconfig", kubeconfig),
-                flag("--context", context).filter(any -> !inCluster))
-            .flatMap(Optional::stream)
-            .toList();
-    Stream<String> others =
-        Stream.of(
-                flag("--context", context).filter(any -> inCluster),
-                flag("--profile", profile),
-                flag("--region", region),
-                flag("--config", config),
-                Optional.of("--helm").filter(any -> helm))
-            .flatMap(Optional::stream);
+    List<String> cluster =
+        Stream.concat(flag("--kubeconfig", kubeconfig), flag("--context", context)).toList();
+    List<String> aws = Stream.concat(flag("--profile", profile), flag("--region", region)).toList();
+    List<String> own =
+        Stream.concat(flag("--config", config), Stream.of("--helm").filter(any -> helm)).toList();
     return new RunbookInput.Options(
-        alternative, Stream.concat(kubectl.stream(), others).toList(), kubectl);
+        alternative,
+        Stream.of(cluster, aws, own).flatMap(List::stream).toList(),
+        // kubectl finds the pod's ServiceAccount by itself.
+        cluster.stream().filter(it -> !it.equals("--context=" + LiveOptions.IN_CLUSTER)).toList(),
+        aws);
   }
 
-  private static Optional<String> flag(String name, @Nullable Object value) {
-    return Optional.ofNullable(value)
+  private static Stream<String> flag(String name, @Nullable Object value) {
+    return Stream.ofNullable(value)
         .map(it -> name + "=" + (it instanceof Path file ? file.toAbsolutePath() : it));
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One plan's findings after the team's suppressions and comments. */
 public final class Triage {
@@ -40,8 +41,9 @@ public final class Triage {
   }
 
   /** Takes in the {@code preflight:ignore} comments, and refuses one that is mistyped. */
-  public void readComments(String sourceDir, List<? extends Rule<?>> rules) {
-    List<String> ruleIds = rules.stream().map(Rule::id).toList();
+  public void readComments(String sourceDir, List<Rule<?>> builtIn) {
+    List<String> ruleIds =
+        Stream.concat(builtIn.stream(), config.customRules().stream()).map(Rule::id).toList();
     for (IgnoreComment comment : sources.ignoreComments()) {
       String origin = sourceDir + comment.at();
       if (!comment.rule().isEmpty() && !ruleIds.contains(comment.rule())) {
@@ -61,32 +63,29 @@ public final class Triage {
   }
 
   public void add(Finding finding) {
-    List<Suppression> inForce = new ArrayList<>();
-    for (Suppression suppression : all) {
-      if (suppression.concerns(finding) && reaches(suppression, finding)) {
-        matched.add(suppression);
-        if (!suppression.hasExpired(today)) {
-          inForce.add(suppression);
-        }
-      }
-    }
-    if (inForce.isEmpty() || !coverEveryWorkload(inForce, finding)) {
-      kept.add(finding);
-    } else {
-      Suppression first = inForce.get(0);
-      suppressed.add(
-          new Suppressed(
-              config.withOwnSeverity(finding), finding.severity(), first.reason(), first.origin()));
-    }
+    List<Suppression> matching = matching(finding);
+    matched.addAll(matching);
+    silencing(finding, matching)
+        .map(
+            it ->
+                new Suppressed(
+                    config.withOwnSeverity(finding), finding.severity(), it.reason(), it.origin()))
+        .ifPresentOrElse(suppressed::add, () -> kept.add(finding));
   }
 
   /** For a finding that is only foreseen, and so counts for nothing in the report. */
   public boolean keeps(Finding finding) {
-    List<Suppression> inForce =
-        all.stream()
-            .filter(it -> it.concerns(finding) && reaches(it, finding) && !it.hasExpired(today))
-            .toList();
-    return inForce.isEmpty() || !coverEveryWorkload(inForce, finding);
+    return silencing(finding, matching(finding)).isEmpty();
+  }
+
+  private List<Suppression> matching(Finding finding) {
+    return all.stream().filter(it -> it.concerns(finding) && reaches(it, finding)).toList();
+  }
+
+  /** The first that is in force, if together they cover every workload. */
+  private Optional<Suppression> silencing(Finding finding, List<Suppression> matching) {
+    List<Suppression> inForce = matching.stream().filter(it -> !it.hasExpired(today)).toList();
+    return inForce.stream().findFirst().filter(any -> coverEveryWorkload(inForce, finding));
   }
 
   private static boolean coverEveryWorkload(List<Suppression> suppressions, Finding finding) {
@@ -99,9 +98,16 @@ public final class Triage {
     return List.copyOf(kept);
   }
 
-  /** A suppression that plans share is unused only if it matches in none of the {@code run}. */
-  public Suppressions suppressions(List<Triage> run) {
-    List<String> notices = all.stream().flatMap(one -> notice(one, run).stream()).toList();
+  /**
+   * A suppression that plans share is unused only if it matches in none of the {@code run}. One for
+   * a rule that only another command runs is not judged.
+   */
+  public Suppressions suppressions(List<Triage> run, List<String> rulesRun) {
+    List<String> notices =
+        all.stream()
+            .filter(one -> rulesRun.contains(one.rule()))
+            .flatMap(one -> notice(one, run).stream())
+            .toList();
     return new Suppressions(List.copyOf(suppressed), notices, config.acceptedGaps());
   }
 

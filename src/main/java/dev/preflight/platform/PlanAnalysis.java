@@ -19,6 +19,7 @@ import dev.preflight.model.usage.Surroundings;
 import dev.preflight.model.usage.UsageGraph;
 import dev.preflight.rules.Check;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.Rule;
 import dev.preflight.rules.SharedAnalysis;
 import dev.preflight.rules.SharedRules;
 import dev.preflight.runbook.Runbook;
@@ -95,6 +96,11 @@ public final class PlanAnalysis {
     List<Check<?>> usual = new ArrayList<>(Check.all(SharedRules.ALL, amended));
     usual.addAll(checks.subList(SharedRules.ALL.size(), checks.size()));
     return new PlanAnalysis(this, other, amended, choose.apply(amended, usual));
+  }
+
+  /** Also those that only another question runs. */
+  public List<Rule<?>> allRules() {
+    return Platform.allRules(platforms);
   }
 
   public Occasion occasion() {

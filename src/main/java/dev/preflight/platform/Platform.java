@@ -4,7 +4,10 @@ import dev.preflight.fact.Facts;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Node;
 import dev.preflight.rules.Rule;
+import dev.preflight.rules.SharedRules;
+import dev.preflight.rules.arrival.ForecastOutcome;
 import dev.preflight.terraform.plan.Plan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,5 +40,15 @@ public interface Platform<A extends Analysis> {
   /** The rules that only this platform needs, in alphabetical order. */
   default List<Rule<A>> rules() {
     return List.of();
+  }
+
+  /** The built-in rules of every command. */
+  static List<Rule<?>> allRules(List<Platform<?>> platforms) {
+    List<Rule<?>> rules = new ArrayList<>(SharedRules.ALL);
+    rules.addAll(SharedRules.READINESS);
+    rules.addAll(SharedRules.arrival(Optional.empty()));
+    rules.add(new ForecastOutcome(List.of(), List::of));
+    platforms.forEach(platform -> rules.addAll(platform.rules()));
+    return rules;
   }
 }

@@ -75,6 +75,7 @@ public final class PlanReports {
 
   private final Subject subject;
   private final SharedAnalysis shared;
+  private final List<Check<?>> checks;
   private final Results results;
   private final Triage triage;
   private final List<Fault> faults;
@@ -98,10 +99,10 @@ public final class PlanReports {
     sharesRoot = run.stream().filter(it -> it.sourceDir().equals(subject.sourceDir())).count() > 1;
     this.subject = subject;
     shared = subject.analysis().shared();
-    List<Check<?>> checks = new ArrayList<>(subject.analysis().checks());
+    checks = new ArrayList<>(subject.analysis().checks());
     checks.addAll(Check.all(subject.config().customRules(), shared));
     triage = new Triage(subject.config(), subject.sources(), shared.today());
-    triage.readComments(subject.sourceDir(), checks.stream().map(Check::rule).toList());
+    triage.readComments(subject.sourceDir(), subject.analysis().allRules());
     results = Results.of(checks);
     results.findings().forEach(triage::add);
     faults = new ArrayList<>(results.faults());
@@ -158,7 +159,7 @@ public final class PlanReports {
                     statesInUse().flatMap(state -> state.assumptions().stream()))
                 .distinct()
                 .toList(),
-            triage.suppressions(run),
+            triage.suppressions(run, checks.stream().map(it -> it.rule().id()).toList()),
             pictures ? shared.model().subnets() : List.of(),
             chains,
             runbook,

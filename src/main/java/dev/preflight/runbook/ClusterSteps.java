@@ -112,16 +112,9 @@ final class ClusterSteps {
 
   /** Settings of the cluster that have to be in force before its version changes. */
   List<Edit> lateSettings() {
-    return version.stream()
-        .flatMap(it -> platform.lateSettings(cluster, it.address()).stream())
-        .map(
-            it ->
-                Edit.of(
-                    Edit.Kind.SET,
-                    it.address(),
-                    it.path(),
-                    out.input.plan().at(it.address()).orElseThrow().after().path(it.path())))
-        .toList();
+    return version
+        .map(it -> out.input.asPlanned(platform.lateSettings(cluster, it.address())))
+        .orElse(List.of());
   }
 
   void hold() {

@@ -12,8 +12,8 @@ public final class FirstFixes {
   private FirstFixes() {}
 
   public static List<Step> of(RunbookInput input, Predicate<Finding> inTheWay) {
-    return input.findings().stream()
-        .filter(finding -> finding.severity() != Severity.NOTE && inTheWay.test(finding))
+    return input.alarms().stream()
+        .filter(inTheWay)
         .map(finding -> step(finding, input).clearing(List.of(finding)))
         .toList();
   }

@@ -45,8 +45,7 @@ final class FixFinder {
   }
 
   Fixes find() {
-    List<Finding> alarms =
-        input.findings().stream().filter(it -> it.severity() != Severity.NOTE).toList();
+    List<Finding> alarms = input.alarms();
     int tried = 0;
     int affordable =
         Math.max(2, Math.min(MOST_REPAIRS, MOST_RESOURCES / (1 + input.plan().resources().size())));

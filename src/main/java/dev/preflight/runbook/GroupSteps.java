@@ -164,19 +164,9 @@ final class GroupSteps {
 
   /** With a smaller surge, if that is what makes it fit. */
   private Optional<Way> inPlace(Apply change) {
-    List<Edit> late =
-        platform.lateSettings(cluster, old.address()).stream()
-            .map(
-                it ->
-                    Edit.of(
-                        Edit.Kind.SET,
-                        it.address(),
-                        it.path(),
-                        resource(old).after().path(it.path())))
-            .toList();
+    List<Edit> late = out.input.asPlanned(platform.lateSettings(cluster, old.address()));
     Optional<Way> way =
-        tried(change, late, old.address())
-            .filter(it -> it.group().operation().removesNodes() || move.successor().isPresent());
+        tried(change, late, old.address()).filter(it -> it.group().operation().removesNodes());
     if (way.filter(it -> it.room().fails() && it.group().operation().kind() == Operation.Kind.ROLL)
         .isEmpty()) {
       return way;

@@ -48,21 +48,13 @@ final class PdbEdits {
             .flatMap(it -> it.workloads().stream())
             .collect(Collectors.toSet());
     ClusterState state = rehearsal.cluster().state().known().orElseThrow();
-    state
-        .get(Kind.OWNERSHIP)
-        .known()
-        .ifPresent(
-            all ->
-                all.stream()
-                    .filter(it -> it.type().equals("PodDisruptionBudget"))
-                    .forEach(
-                        it ->
-                            it.release()
-                                .ifPresent(
-                                    release ->
-                                        releases.put(
-                                            it.namespace() + "/" + it.name(),
-                                            "the Helm release " + release))));
+    state.get(Kind.OWNERSHIP).known().stream()
+        .flatMap(List::stream)
+        .filter(it -> it.type().equals("PodDisruptionBudget"))
+        .forEach(
+            it ->
+                it.release()
+                    .ifPresent(name -> releases.put(it.namespace() + "/" + it.name(), name)));
     int before = loosened.size() + added.size();
     List<EvictionDenial> refusals = new ArrayList<>();
     for (Impact<Harm> impact : rehearsal.impacts()) {
@@ -93,7 +85,7 @@ final class PdbEdits {
             .findFirst()
             .flatMap(Controller::selector);
     List<String> taken =
-        state.budgets().known().orElseThrow().stream()
+        Stream.concat(state.budgets().known().orElseThrow().stream(), added.values().stream())
             .filter(it -> it.namespace().equals(workload.namespace()))
             .map(PodDisruptionBudget::name)
             .toList();
@@ -134,17 +126,12 @@ final class PdbEdits {
   ClusterState in(ClusterState state) {
     return state.with(
         Kind.PDBS,
-        pdbs ->
-            Stream.concat(
-                    pdbs.stream()
-                        .map(
-                            pdb ->
-                                Optional.ofNullable(
-                                        loosened.get(pdb.namespace() + "/" + pdb.name()))
-                                    .map(Relaxation::relaxed)
-                                    .orElse(pdb)),
-                    added.values().stream())
-                .toList());
+        pdbs -> Stream.concat(pdbs.stream().map(this::relaxed), added.values().stream()).toList());
+  }
+
+  private PodDisruptionBudget relaxed(PodDisruptionBudget pdb) {
+    Relaxation edit = loosened.get(key(pdb));
+    return edit == null ? pdb : edit.relaxed();
   }
 
   List<Relaxation> loosened() {
@@ -157,19 +144,13 @@ final class PdbEdits {
 
   /** What an apply by hand would not settle, since something else owns it. */
   List<String> notOurs() {
-    return Stream.concat(
-            loosened.values().stream()
-                .flatMap(
-                    it ->
-                        ownerOf(it.budget())
-                            .map(
-                                owner ->
-                                    "PDB %s belongs to %s, which would put it back: set %s there"
-                                        .formatted(it.name(), owner, it.edit()))
-                            .stream()),
-            withoutSelector.entrySet().stream()
-                .map(it -> it.getKey() + " gets no PDB here: " + it.getValue()))
-        .toList();
+    List<String> lines = new ArrayList<>();
+    String owned = "PDB %s belongs to %s, which would put it back: set %s there";
+    for (Relaxation one : loosened.values()) {
+      ownerOf(one.budget()).ifPresent(it -> lines.add(owned.formatted(one.name(), it, one.edit())));
+    }
+    withoutSelector.forEach((workload, why) -> lines.add(workload + " gets no PDB here: " + why));
+    return lines;
   }
 
   /** YAML for kubectl apply. */
@@ -186,7 +167,11 @@ final class PdbEdits {
   private Optional<String> ownerOf(PodDisruptionBudget pdb) {
     return pdb.owner()
         .map(it -> it.kind() + " " + it.name())
-        .or(() -> Optional.ofNullable(releases.get(pdb.namespace() + "/" + pdb.name())));
+        .or(() -> Optional.ofNullable(releases.get(key(pdb))).map(it -> "the Helm release " + it));
+  }
+
+  private static String key(PodDisruptionBudget pdb) {
+    return pdb.namespace() + "/" + pdb.name();
   }
 
   /** The amount that is not wanted is written as null, or kubectl apply would leave the old one. */
@@ -215,16 +200,12 @@ final class PdbEdits {
     }
     if (!selector.matchExpressions().isEmpty()) {
       lines.add("    matchExpressions:");
-      selector
-          .matchExpressions()
-          .forEach(
-              it ->
-                  lines.add(
-                      "      - { key: %s, operator: %s, values: %s }"
-                          .formatted(
-                              quoted(it.key()),
-                              it.operator().spelling(),
-                              it.values().stream().map(PdbEdits::quoted).toList())));
+      for (Requirement it : selector.matchExpressions()) {
+        List<String> values = it.values().stream().map(PdbEdits::quoted).toList();
+        lines.add(
+            "      - { key: %s, operator: %s, values: %s }"
+                .formatted(quoted(it.key()), it.operator().spelling(), values));
+      }
     }
     return lines;
   }

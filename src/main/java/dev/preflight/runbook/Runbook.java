@@ -15,11 +15,10 @@ public record Runbook(List<Procedure> procedures) {
   public static final Runbook EMPTY = new Runbook(List.of());
 
   public static Runbook of(RunbookInput input, List<RunbookSteps> platforms) {
-    return new Runbook(
-        Stream.concat(
-                new Sequence(input).write().stream(),
-                platforms.stream().flatMap(it -> it.ownProcedures(input).stream()))
-            .toList());
+    Aiming aiming = Aiming.of(input.options(), input.sites().size());
+    Stream<Procedure> own =
+        platforms.stream().flatMap(it -> it.ownProcedures(input).stream()).map(aiming::aimed);
+    return new Runbook(Stream.concat(new Sequence(input).write().stream(), own).toList());
   }
 
   /**

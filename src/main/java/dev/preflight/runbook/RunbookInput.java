@@ -4,6 +4,7 @@ import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Cluster;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Rule;
+import dev.preflight.rules.Severity;
 import dev.preflight.rules.SharedAnalysis;
 import dev.preflight.terraform.Edit;
 import dev.preflight.terraform.plan.Plan;
@@ -40,13 +41,33 @@ public record RunbookInput(
    * @param alternative take the way that is not recommended, wherever there are two
    * @param access the user's options that say which cluster and account to read
    * @param kubectl those of them that kubectl takes too
+   * @param aws those that the AWS CLI takes
    */
-  public record Options(boolean alternative, List<String> access, List<String> kubectl) {
-    public static final Options DEFAULT = new Options(false, List.of(), List.of());
+  public record Options(
+      boolean alternative, List<String> access, List<String> kubectl, List<String> aws) {
+    public static final Options DEFAULT = new Options(false, List.of(), List.of(), List.of());
   }
 
   Plan plan() {
     return analysis.plan();
+  }
+
+  /** The blockers and warnings. */
+  List<Finding> alarms() {
+    return findings.stream().filter(it -> it.severity() != Severity.NOTE).toList();
+  }
+
+  /** The edits that give these settings their planned values. */
+  List<Edit> asPlanned(List<AttributeRef> settings) {
+    return settings.stream()
+        .map(
+            it ->
+                Edit.of(
+                    Edit.Kind.SET,
+                    it.address(),
+                    it.path(),
+                    plan().at(it.address()).orElseThrow().after().path(it.path())))
+        .toList();
   }
 
   /** Such as {@code nodes.tf:19}, or the attribute's address when the line is not known. */

@@ -1,12 +1,9 @@
 package dev.preflight.runbook;
 
-import dev.preflight.io.Shell;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Finding;
-import dev.preflight.rules.Severity;
-import dev.preflight.runbook.Runbook.Code;
 import dev.preflight.runbook.Runbook.Passage;
 import dev.preflight.runbook.Runbook.Procedure;
 import dev.preflight.runbook.Runbook.Step;
@@ -60,8 +57,8 @@ final class Sequence {
               List.of(),
               about));
     }
-    for (Finding finding : input.findings()) {
-      if (finding.severity() != Severity.NOTE && !about.contains(finding.address())) {
+    for (Finding finding : input.alarms()) {
+      if (!about.contains(finding.address())) {
         input
             .repair(finding)
             .ifPresentOrElse(
@@ -96,25 +93,16 @@ final class Sequence {
     out.pdbs.forEach((key, pdbs) -> DrainSteps.preparePdbs(pdbs, where(key)).ifPresent(steps::add));
     steps.addAll(out.steps);
     out.pdbs.forEach((key, pdbs) -> DrainSteps.restorePdbs(pdbs, where(key)).ifPresent(steps::add));
-    return Optional.of(
+    Procedure procedure =
         new Procedure(
             clusters.stream().map(ClusterSteps::title).collect(Collectors.joining("; ")),
             summary(),
             out.choices.size() == 1
                 ? Optional.of(out.choices.get(0).comparison())
                 : Optional.empty(),
-            steps.stream()
-                .map(
-                    it ->
-                        new Step(
-                            it.title(),
-                            aimed(it.action()),
-                            aimed(it.check()),
-                            aimed(it.wayBack()),
-                            it.findings(),
-                            it.concerns()))
-                .toList(),
-            about));
+            steps,
+            about);
+    return Optional.of(Aiming.of(input.options(), clusters.size()).aimed(procedure));
   }
 
   /** What no hold can put off, and then what has to come before everything else. */
@@ -214,31 +202,6 @@ final class Sequence {
         + (input.options().alternative()
             ? " These steps take the other way, wherever there is one."
             : ways.isEmpty() ? "" : " --alternative shows the other way.");
-  }
-
-  /** Sends kubectl to the cluster that preflight was told to read. */
-  private Passage aimed(Passage passage) {
-    String kubectl =
-        input.options().kubectl().stream()
-            .filter(any -> clusters.size() == 1)
-            .map(it -> Shell.quote(it) + " ")
-            .collect(Collectors.joining("", "kubectl ", ""));
-    return new Passage(
-        passage.text(),
-        passage.points(),
-        passage.code().stream()
-            .map(
-                code ->
-                    new Code(
-                        code.language(),
-                        code.lines().stream()
-                            .map(
-                                line ->
-                                    line.startsWith("kubectl ")
-                                        ? kubectl + line.substring("kubectl ".length())
-                                        : line)
-                            .toList()))
-            .toList());
   }
 
   private List<Edit> edits(Repair.When when) {

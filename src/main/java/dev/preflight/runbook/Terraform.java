@@ -19,17 +19,26 @@ public final class Terraform {
         Stream.concat(input.options().access().stream(), options.stream())
             .map(it -> " " + Shell.quote(it))
             .collect(Collectors.joining());
-    String check = " --live --fail-on=warning" + more;
+
+    String tool = tool(input);
     // Terragrunt keeps the plan in its cache, where only it can show it.
-    return input.sources().isTerragruntUnit()
-        ? List.of(
-            "terragrunt plan -out=tfplan", "terragrunt show -json tfplan | preflight -" + check)
-        : List.of("terraform plan -out=tfplan", "preflight tfplan" + check);
+    String preflight =
+        input.sources().isTerragruntUnit()
+            ? "terragrunt show -json tfplan | preflight -"
+            : "preflight tfplan";
+    return List.of(tool + " plan -out=tfplan", preflight + " --live --fail-on=warning" + more);
+  }
+
+  private static String tool(RunbookInput input) {
+    if (input.sources().isTerragruntUnit()) {
+      return "terragrunt";
+    }
+    return input.plan().configuration().isOfOpenTofu() ? "tofu" : "terraform";
   }
 
   public static List<String> apply(RunbookInput input, Collection<String> options) {
-    String tool = input.sources().isTerragruntUnit() ? "terragrunt" : "terraform";
-    return Stream.concat(planAndCheck(input, options).stream(), Stream.of(tool + " apply tfplan"))
+    return Stream.concat(
+            planAndCheck(input, options).stream(), Stream.of(tool(input) + " apply tfplan"))
         .toList();
   }
 }

@@ -187,6 +187,19 @@ class ConfigTest {
     assertThat(result.err()).contains("extra.tf:2: ", advice);
   }
 
+  @Test
+  void aCommentMayNameARuleThatAnotherCommandRuns() {
+    demo.write("extra.tf", IGNORE + "\n# preflight:ignore workload-fragile a test cluster\n");
+    Preflight.Result ready =
+        Preflight.run(
+            "ready", "--state=fixtures/demo/state/cluster.json", "--source=" + demo.path(""));
+
+    assertThat(List.of(ready, demo.command("verify"), demo.run()))
+        .allSatisfy(it -> assertThat(it.status()).as(it.err()).isEqualTo(1));
+    assertThat(ready.out()).doesNotContain("suppression of " + PINNED);
+    assertThat(notices(demo.report())).singleElement().asString().contains(PINNED);
+  }
+
   private Workspace suppress(String entry) {
     return demo.write(Config.FILE, "suppress:\n  - " + entry + "\n");
   }

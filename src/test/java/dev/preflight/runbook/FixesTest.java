@@ -138,6 +138,43 @@ class FixesTest {
   }
 
   @Test
+  void theCommentsDiffOfCrlfCodeSaysHowItApplies(@TempDir Path root) throws IOException {
+    assertThat(
+            new Workspace(root, "demo")
+                .replace("nodes.tf", "\n", "\r\n")
+                .run("--format=markdown")
+                .out())
+        .contains("`git apply --ignore-whitespace`")
+        .doesNotContain("\\u{d}");
+  }
+
+  @Test
+  void twoWorkloadsOfOneNameGetAPdbEach() {
+    Case namesakes =
+        Case.of("drain/roll-no-pdb")
+            .addObject(
+                """
+                {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "web", "namespace": "spread"},
+                 "spec": {"replicas": 3, "selector": {"matchLabels": {"app": "db"}},
+                   "template": {"metadata": {"labels": {"app": "db"}}, "spec": {"containers": [{"name": "db"}]}}}}""")
+            .editEach(
+                "Pod",
+                pod -> {
+                  ObjectNode metadata = pod.withObjectProperty("metadata");
+                  if (metadata.path("namespace").asString().equals("two-nodes")) {
+                    metadata.put("namespace", "spread").putObject("labels").put("app", "db");
+                    ((ObjectNode) metadata.at("/ownerReferences/0"))
+                        .put("kind", "StatefulSet")
+                        .put("name", "web");
+                  }
+                });
+
+    assertThat(String.join("\n", fixes(namesakes).manifests()))
+        .containsOnlyOnce("name: \"web\"\n  namespace: \"spread\"")
+        .containsOnlyOnce("name: \"web-statefulset\"\n  namespace: \"spread\"");
+  }
+
+  @Test
   void manifestsNeverReplaceAnInput(@TempDir Path root) throws IOException {
     Workspace demo = new Workspace(root, "demo");
 

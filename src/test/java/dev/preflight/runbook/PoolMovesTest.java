@@ -78,6 +78,15 @@ class PoolMovesTest {
   }
 
   @Test
+  void aNewPoolOnAVersionThatTheOldOneCannotGoBackToGetsItsSteps() {
+    Case green =
+        AksCases.withPool(steady(), GREEN, "platformg", "create")
+            .after(GREEN, "/orchestrator_version", "\"1.31\"");
+
+    assertThat(titles(green)).contains("Add \"platformg\" beside \"platform\"");
+  }
+
+  @Test
   void whenNeitherFitsRoomComesFirst() {
     assertThat(sequence(tight().after(POOL, "/max_pods", "40")).steps().get(0).action().points())
         .anyMatch(it -> it.startsWith("Blocker subnet-ips-exhausted"));

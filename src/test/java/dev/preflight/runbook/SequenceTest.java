@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SequenceTest {
   private static final String UPGRADE = "eks/upgrade-thumbprint-churn";
@@ -196,6 +198,49 @@ class SequenceTest {
             "--fail-on=warning --context=prod")
         .containsPattern(
             "\\+ +subnet_ids += \\[aws_subnet.private\\[\"[ac]\"].id, aws_subnet.private\\[\"[ac]\"].id]");
+  }
+
+  @Test
+  void everyCommandGoesToTheClusterAndAccountThatWereRead(@TempDir Path root) throws IOException {
+    String kubeadm =
+        new Workspace(root.resolve("kubeadm"), "kubeadm/all-nodes-moved")
+            .command("runbook", "--context=lab")
+            .out();
+    String eks =
+        new Workspace(root.resolve("eks"), "demo")
+            .command("runbook", "--profile=prod", "--region=eu-west-1")
+            .out();
+
+    assertThat(kubeadm)
+        .contains("kubectl --context=lab drain", "| kubectl --context=lab replace")
+        .doesNotContainPattern("kubectl (?!--context=lab)");
+    assertThat(eks)
+        .contains("aws --profile=prod ")
+        .doesNotContainPattern("aws (ec2|eks)|aws .*--region.*--region");
+  }
+
+  @Test
+  void aPlanOfOpenTofuIsAppliedWithOpenTofu() {
+    Case tofu =
+        Case.of("demo")
+            .editPlan(
+                plan ->
+                    plan.withObject("/configuration/provider_config/aws")
+                        .put("full_name", "registry.opentofu.org/hashicorp/aws"));
+
+    assertThat(commands(step(sequence(tofu), "Control plane").action()))
+        .contains("tofu plan -out=tfplan", "tofu apply tfplan")
+        .doesNotContain("terraform ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"text", "markdown", "html"})
+  void codeWithCrlfShowsTheSamePatches(String format, @TempDir Path root) throws IOException {
+    Workspace demo = new Workspace(root, "demo");
+    String clean = demo.command("runbook", "--format=" + format).out();
+    demo.replace("nodes.tf", "\n", "\r\n");
+
+    assertThat(demo.command("runbook", "--format=" + format).out()).isEqualTo(clean);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.preflight.report.render;
 
+import java.util.List;
+
 /** Keeps text from a plan or a cluster from acting on a terminal, a CI runner or a reader's eye. */
 public final class Escape {
   private Escape() {}
@@ -15,6 +17,11 @@ public final class Escape {
       start++;
     }
     return safe.startsWith("::", start) ? safe.replaceFirst("::", ": :") : safe;
+  }
+
+  /** A patch for a file with CRLF keeps its carriage returns, which are not for the eye. */
+  static List<String> shown(List<String> code) {
+    return code.stream().map(line -> line.replaceFirst("\r$", "")).toList();
   }
 
   /** Spells out control characters, those that reorder or hide text, and those that XML forbids. */

@@ -111,7 +111,8 @@ final class Html {
 
   /** Code to copy; {@code page.js} adds the button. */
   static DomContent block(List<String> lines) {
-    return div(pre(each(lines, line -> each(code(line), rawHtml("\n"))))).withClass("command");
+    return div(pre(each(Escape.shown(lines), line -> each(code(line), rawHtml("\n")))))
+        .withClass("command");
   }
 
   static DomContent all(List<DomContent> items) {

@@ -47,7 +47,7 @@ final class Markdown {
 
   /** A fenced block that nothing inside it can close. */
   static String block(String language, List<String> lines) {
-    List<String> block = new ArrayList<>(lines.stream().map(Escape::line).toList());
+    List<String> block = new ArrayList<>(Escape.shown(lines).stream().map(Escape::line).toList());
     String fence = "`".repeat(Math.max(3, longestRun(String.join("\n", block)) + 1));
     block.add(0, fence + language);
     block.add(fence);

@@ -150,13 +150,16 @@ final class MarkdownReport {
     List<String> parts = new ArrayList<>();
     for (Fixes.Batch batch : List.of(plan.fixes().now(), plan.fixes().earlier())) {
       if (!batch.diff().isEmpty()) {
+        // A comment holds no tab or carriage return.
+        boolean exact =
+            batch.diff().lines().stream().noneMatch(it -> it.contains("\t") || it.endsWith("\r"));
         parts.add(
             (batch.equals(plan.fixes().now())
                     ? "In this pull request"
                     : "In an earlier pull request")
                 + (report.plans().size() > 1 ? ", for " + code(plan.name()) : "")
                 + ", with "
-                + code(batch.diff().command())
+                + code(batch.diff().command() + (exact ? "" : " --ignore-whitespace"))
                 + " in the Terraform root:");
         parts.add(
             batch.clears().stream().map(it -> "- " + text(it)).collect(Collectors.joining("\n")));

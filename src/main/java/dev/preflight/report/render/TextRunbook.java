@@ -57,6 +57,6 @@ final class TextRunbook {
   }
 
   private void code(Runbook.Code code) {
-    code.lines().forEach(line -> screen.whole(INDENT + 4, Ink.CYAN, line));
+    Escape.shown(code.lines()).forEach(line -> screen.whole(INDENT + 4, Ink.CYAN, line));
   }
 }

@@ -77,6 +77,13 @@ public final class Configuration {
     return root.get("provider_config").get(key).get("expressions");
   }
 
+  /** OpenTofu resolves a provider's source against a registry of its own. */
+  public boolean isOfOpenTofu() {
+    return root.get("provider_config").fields().values().stream()
+        .flatMap(it -> it.get("full_name").text().stream())
+        .anyMatch(it -> it.startsWith("registry.opentofu.org/"));
+  }
+
   /** The {@code module} entry reached by a chain of module calls. */
   public Value module(List<ResourceAddress.Step> calls) {
     Value module = root.get("root_module");
