@@ -23,8 +23,8 @@ public record ClusterState(
 
   /** Saves everything that the drain and identity rules read. */
   public static final String LISTING_COMMAND =
-      "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,pdb,"
-          + "pvc,pv,serviceaccounts,services,priorityclasses,resourcequotas,limitranges,runtimeclasses,"
+      "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,cronjobs,"
+          + "pdb,pvc,pv,serviceaccounts,services,priorityclasses,resourcequotas,limitranges,runtimeclasses,"
           + "ingresses,mutatingwebhookconfigurations,validatingwebhookconfigurations,csinodes -A -o json";
 
   /** From the kinds as they were read. */

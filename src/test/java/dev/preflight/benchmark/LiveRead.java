@@ -84,7 +84,7 @@ final class LiveRead implements AutoCloseable {
 
   Contender kubectl() {
     String command =
-        ClusterState.LISTING_COMMAND.replace(",jobs,", ",jobs,cronjobs,replicationcontrollers,");
+        ClusterState.LISTING_COMMAND.replace(",jobs,", ",jobs,replicationcontrollers,");
     return new Contender(
         "kubectl",
         Stream.concat(

@@ -15,17 +15,24 @@ import dev.preflight.fact.Facts;
 import dev.preflight.io.InputException;
 import dev.preflight.kube.ClusterFacts;
 import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Controller;
 import dev.preflight.kube.Kind;
+import dev.preflight.kube.ListedObject;
 import dev.preflight.kube.Node;
 import dev.preflight.kube.Pod;
+import dev.preflight.kube.Weakness;
 import dev.preflight.testing.Listings;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,6 +145,66 @@ class StateFilesTest {
     assertThat(List.of(state.controllers().statefulSets(), state.volumeClaims(), state.volumes()))
         .allMatch(fact -> fact.whyUnavailable().isPresent());
     assertThat(known(state.get(Kind.JOBS))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"batch/v1, Job, CronJob, CRON_JOB", "apps/v1, ReplicaSet, Deployment, DEPLOYMENT"})
+  void aKindThatOwnsAListedControllerIsNotTakenAsEmpty(
+      String version, String owned, String owner, Controller.Kind leftOut) throws IOException {
+    ClusterState state =
+        Listings.stateOf(
+            node("a", "1"),
+            pod("p", "", ""),
+            controller(version, owned, "report-1", ownedBy(version, owner, "report")));
+    assertThat(state.controllers().of(leftOut).whyUnavailable().orElseThrow())
+        .contains("holds no " + owner, ClusterState.LISTING_COMMAND);
+  }
+
+  @Test
+  void theDocumentedCommandListsCronJobs() throws IOException {
+    assertThat(ClusterState.LISTING_COMMAND).contains(",cronjobs,");
+    assertThat(Files.readString(Path.of("docs/cluster-access.md")))
+        .contains(ClusterState.LISTING_COMMAND);
+  }
+
+  @Test
+  void aHelmReleaseWhoseChartRepeatsAKeyIsRead() throws IOException {
+    String manifest =
+        "---\\napiVersion: policy/v1beta1\\nkind: PodDisruptionBudget\\n"
+            + "metadata: {name: web, labels: {app: web, app: web}}\\n";
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(
+          ("{\"name\": \"web\", \"manifest\": \"" + manifest + "\"}")
+              .getBytes(StandardCharsets.UTF_8));
+    }
+    Base64.Encoder base64 = Base64.getEncoder();
+    ClusterState state =
+        Listings.stateOf(
+            """
+            {apiVersion: v1, kind: Secret, type: helm.sh/release.v1, data: {release: %s},
+             metadata: {namespace: shop, name: web.v1, labels: {status: deployed}}}
+            """
+                .formatted(base64.encodeToString(base64.encode(zipped.toByteArray()))));
+    assertThat(known(state.apiUses().inHelmReleases()))
+        .extracting(use -> use.apiVersion() + " " + use.object() + " " + use.by())
+        .containsExactly("policy/v1beta1 web shop/web");
+  }
+
+  @Test
+  void aCronJobsDockerSocketIsSeen() throws IOException {
+    ClusterState state =
+        Listings.stateOf(
+            DEPLOYMENT,
+            """
+            {apiVersion: batch/v1, kind: CronJob, metadata: {namespace: shop, name: prune},
+             spec: {jobTemplate: {spec: {template: {spec: {containers: [{name: app}],
+               volumes: [{name: docker, hostPath: {path: /var/run/docker.sock}}]}}}}}}
+            """);
+    assertThat(known(state.get(Kind.OWNERSHIP)))
+        .filteredOn(it -> it.weaknesses().contains(Weakness.DOCKER_SOCKET))
+        .extracting(ListedObject::name)
+        .containsExactly("prune");
   }
 
   @Test

@@ -1,24 +1,14 @@
 package dev.preflight.kube.parse;
 
-import dev.preflight.io.Inputs;
 import dev.preflight.io.json.Value;
-import dev.preflight.io.json.ValueParser;
 import dev.preflight.kube.ApiUse;
 import dev.preflight.kube.ApiUse.Source;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
-import org.apache.commons.io.input.BoundedInputStream;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
 
 /** Finds uses of alpha and beta API versions, the only ones that Kubernetes removes. */
 public final class ApiUseSigns {
@@ -26,7 +16,6 @@ public final class ApiUseSigns {
       Pattern.compile("(?:[a-z0-9.-]+/)?v\\d+(?:alpha|beta)\\d+");
   private static final Pattern METRIC_LABEL = Pattern.compile("(\\w+)=\"([^\"]*)\"");
   private static final String METRIC = "apiserver_requested_deprecated_apis{";
-  private static final long LARGEST_RELEASE_BYTES = 64L << 20;
 
   private ApiUseSigns() {}
 
@@ -86,10 +75,11 @@ public final class ApiUseSigns {
 
   /** Only versions, kinds and names leave the release; its values and manifests are dropped. */
   static List<ApiUse> inHelmRelease(Field secret) {
-    Field release = decode(secret.get("data").get("release"));
-    String by = FieldTypes.namespace(secret) + "/" + release.get("name").text();
+    HelmRelease release = HelmRelease.in(secret);
+    String by = FieldTypes.namespace(secret) + "/" + release.name();
     List<ApiUse> uses = new ArrayList<>();
-    for (Field object : release.get("manifest").asYamlDocuments()) {
+    for (Value value : release.objects()) {
+      Field object = Field.root(value);
       use(
               object.get("apiVersion").text(),
               object.get("kind").text(),
@@ -99,27 +89,6 @@ public final class ApiUseSigns {
           .ifPresent(uses::add);
     }
     return uses;
-  }
-
-  /** Helm's own base64 and gzip, inside the Secret's base64. */
-  private static Field decode(Field payload) {
-    Base64.Decoder base64 = Base64.getDecoder();
-    try (InputStream json =
-            new GZIPInputStream(
-                new ByteArrayInputStream(base64.decode(base64.decode(payload.requiredText()))));
-        JsonParser parser =
-            Inputs.json(
-                BoundedInputStream.builder()
-                    .setInputStream(json)
-                    .setMaxCount(LARGEST_RELEASE_BYTES)
-                    .get())) {
-      if (parser.nextToken() == null) {
-        throw payload.isNot("a Helm release");
-      }
-      return Field.root(ValueParser.read(parser));
-    } catch (IOException | IllegalArgumentException | JacksonException unreadable) {
-      throw payload.isNot("a Helm release");
-    }
   }
 
   private static Optional<ApiUse> use(

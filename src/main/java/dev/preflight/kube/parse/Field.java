@@ -1,9 +1,7 @@
 package dev.preflight.kube.parse;
 
 import dev.preflight.io.json.Value;
-import dev.preflight.io.json.ValueParser;
 import dev.preflight.io.json.Yaml;
-import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,8 +13,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
 
 /**
  * A place in a Kubernetes object. A missing field has the API's default, but one of the wrong type
@@ -142,22 +138,8 @@ public final class Field {
 
   /** The YAML document that this field holds as text; missing when there is none. */
   Field asYaml() {
-    return asYamlDocuments().stream().findFirst().orElse(new Field(Value.ABSENT, parent, name));
-  }
-
-  List<Field> asYamlDocuments() {
-    List<Field> documents = new ArrayList<>();
-    try (JsonParser parser = Yaml.parser(new StringReader(text()))) {
-      while (parser.nextToken() != null) {
-        Value document = ValueParser.read(parser);
-        if (!document.isUnset()) {
-          documents.add(new Field(document, parent, name));
-        }
-      }
-    } catch (JacksonException notYaml) {
-      throw isNot("valid YAML");
-    }
-    return documents;
+    Value document = Yaml.parse(text()).orElseThrow(() -> isNot("valid YAML"));
+    return new Field(document.isUnset() ? Value.ABSENT : document, parent, name);
   }
 
   /** Whether both hold the one value that {@link Pruning} shares between neighbours. */

@@ -26,7 +26,7 @@ public final class OwnedObjects {
             .optionalText()
             .map(name -> annotations.get("meta.helm.sh/release-namespace").text() + "/" + name);
     List<String> needs = builtIn ? needs(object, kind) : List.of();
-    List<Weakness> weaknesses = builtIn ? weaknesses(object.get("spec"), kind) : List.of();
+    List<Weakness> weaknesses = builtIn ? weaknesses(object, kind) : List.of();
     return builtIn && release.isEmpty() && needs.isEmpty() && weaknesses.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -40,8 +40,14 @@ public final class OwnedObjects {
                 weaknesses));
   }
 
-  private static List<Weakness> weaknesses(Field spec, String kind) {
-    Field pod = spec.get("template").get("spec");
+  private static Field podSpec(Field object, String kind) {
+    Field owner = kind.equals("CronJob") ? object.get("spec").get("jobTemplate") : object;
+    return owner.get("spec").get("template").get("spec");
+  }
+
+  private static List<Weakness> weaknesses(Field object, String kind) {
+    Field spec = object.get("spec");
+    Field pod = podSpec(object, kind);
     boolean serves = kind.equals("Deployment") || kind.equals("StatefulSet");
     return Stream.of(Weakness.values())
         .filter(
@@ -84,8 +90,7 @@ public final class OwnedObjects {
 
   /** The ConfigMaps and Secrets that a controller's pods do not start without. */
   public static List<String> needs(Field object, String kind) {
-    Field owner = kind.equals("CronJob") ? object.get("spec").get("jobTemplate") : object;
-    Field pod = owner.get("spec").get("template").get("spec");
+    Field pod = podSpec(object, kind);
     Set<String> needs = new TreeSet<>();
     for (Field volume : pod.get("volumes").items()) {
       for (Field source :

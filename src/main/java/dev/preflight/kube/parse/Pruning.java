@@ -65,6 +65,12 @@ final class Pruning {
                       skipping(
                           "lastProbeTime lastTransitionTime lastHeartbeatTime lastUpdateTime message observedGeneration")));
 
+  /** What an object is, and what it is called. */
+  static final Pruning IDENTITY =
+      only("apiVersion")
+          .within("kind", KEEP)
+          .within("metadata", only("name").within("namespace", KEEP));
+
   private final Map<String, Pruning> byField;
   private boolean skipsOthers;
 

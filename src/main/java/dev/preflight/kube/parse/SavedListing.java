@@ -53,6 +53,9 @@ public final class SavedListing {
         referredTo.add(Kind.VOLUME_CLAIMS);
       }
     }
+    for (Kind<Controller> kind : CONTROLLERS) {
+      listing.inAnyOrder(kind).forEach(owned -> owned.owner().ifPresent(owners::add));
+    }
     for (Owner owner : owners) {
       owner.builtInKind().ifPresent(kind -> referredTo.add(Kind.of(kind)));
     }
@@ -125,12 +128,7 @@ public final class SavedListing {
     if (kind.isConfigMap()) {
       return "kubectl get configmap -n " + kind.configMap.replace('/', ' ') + " -o json";
     }
-    boolean inCommand =
-        isForDrain(kind)
-            || (kind.isEssential()
-                && kind != Kind.CRON_JOBS
-                && kind != Kind.REPLICATION_CONTROLLERS);
-    return inCommand
+    return isForDrain(kind) || (kind.isEssential() && kind != Kind.REPLICATION_CONTROLLERS)
         ? ClusterState.LISTING_COMMAND
         : "kubectl get " + kind.qualifiedResource() + " -A -o json";
   }

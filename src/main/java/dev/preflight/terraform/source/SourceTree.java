@@ -62,7 +62,7 @@ final class SourceTree {
     return boundary;
   }
 
-  /** A module's files, overrides last. For OpenTofu, x.tofu hides x.tf. */
+  /** A module's files, overrides last and without dotfiles. For OpenTofu, x.tofu hides x.tf. */
   List<SourceFile> code(Path folder) {
     return modules.computeIfAbsent(
         folder,
@@ -75,6 +75,7 @@ final class SourceTree {
                   .collect(Collectors.toSet());
           return names.stream()
               .filter(name -> CODE.matcher(name).find() && !hidden.contains(name))
+              .filter(name -> !name.startsWith("."))
               .sorted(Comparator.comparing(name -> OVERRIDE.matcher(name).matches()))
               .map(name -> file(folder.resolve(name)))
               .toList();

@@ -34,6 +34,14 @@ class AwkwardSourcesTest {
   }
 
   @Test
+  void aHiddenFileIsNoPartOfTheModule() {
+    project.main(POOL).file(".old.tf", "# preflight:ignore pdb-blocks-drain old\n" + POOL);
+
+    assertThat(project.locate("pool.a", "")).isEqualTo("main.tf:1");
+    assertThat(project.sources("pool.a").ignoreComments()).isEmpty();
+  }
+
+  @Test
   void countsLinesAsAnEditorDoes() {
     project.file("a b.tf", "\uFEFF" + POOL.replace("{\n", "{ # ü\u2028\f\r\n  a = \"\u2028\"\r\n"));
 
