@@ -7,7 +7,7 @@ public record QuotaClass(String code, String name) {
 
   /** Empty for a family with no vCPU quota (Mac) or one newer than this list. */
   public static Optional<QuotaClass> of(String instanceType, boolean spot) {
-    return switch (leadingLetters(instanceType)) {
+    return switch (instanceType.split("[^a-z]", 2)[0]) {
       case "a", "c", "d", "h", "i", "im", "is", "m", "r", "t", "z" ->
           pick(spot, "Standard (A, C, D, H, I, M, R, T, Z)", "L-1216C47A", "L-34B43A08");
       case "dl" -> pick(spot, "DL", "L-6E869C2A", "L-85EED4F7");
@@ -32,13 +32,5 @@ public record QuotaClass(String code, String name) {
 
   private static Optional<QuotaClass> onDemand(String families, String code) {
     return Optional.of(new QuotaClass(code, "Running On-Demand " + families + " instances"));
-  }
-
-  private static String leadingLetters(String instanceType) {
-    int end = 0;
-    while (end < instanceType.length() && Character.isLetter(instanceType.charAt(end))) {
-      end++;
-    }
-    return instanceType.substring(0, end);
   }
 }

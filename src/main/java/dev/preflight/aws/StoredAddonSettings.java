@@ -8,11 +8,6 @@ import java.util.TreeMap;
 
 /** The values of an add-on's configuration that rules read. The rest may be secret. */
 public final class StoredAddonSettings {
-  /** Set to {@code ipvs}, {@code iptables} or {@code nftables} for kube-proxy. */
-  public static final String MODE = "mode";
-
-  /** The prefix of the CNI's variables among the settings. */
-  public static final String ENV = "env.";
 
   /** Those that decide how pods get their IP addresses. */
   public static final List<String> CNI_VARIABLES =
@@ -39,11 +34,11 @@ public final class StoredAddonSettings {
       return settings;
     }
     if (addon.equals("kube-proxy")) {
-      parse(configuration).get(MODE).text().ifPresent(mode -> settings.put(MODE, mode));
+      parse(configuration).get("mode").text().ifPresent(mode -> settings.put("mode", mode));
     } else if (addon.equals("vpc-cni")) {
       Value env = parse(configuration).get("env");
       for (String name : CNI_VARIABLES) {
-        env.get(name).text().ifPresent(value -> settings.put(ENV + name, value));
+        env.get(name).text().ifPresent(value -> settings.put("env." + name, value));
       }
     }
     return settings;

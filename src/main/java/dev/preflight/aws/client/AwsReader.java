@@ -66,8 +66,7 @@ public final class AwsReader implements AutoCloseable {
         signIn.missing().ifPresent(why -> facts.fail(query, why));
         signIn
             .known()
-            .ifPresent(
-                ok -> tasks.addAll(tasks(new Reading(query, ok, session(), details, facts))));
+            .ifPresent(ok -> plan(new Reading(query, ok, session(), details, facts, tasks)));
       }
       try {
         pool.forEach(tasks, Runnable::run);
@@ -86,14 +85,13 @@ public final class AwsReader implements AutoCloseable {
         .flatMap(described -> EksTokens.login(session(), scope, cluster, described));
   }
 
-  private static List<Runnable> tasks(Reading reading) {
+  private static void plan(Reading reading) {
     new NetworkReads(reading).plan();
     new ComputeReads(reading).plan();
     new QuotaReads(reading).plan();
     new ClusterReads(reading).plan();
     new UpgradeReads(reading).plan();
     new AccessReads(reading).plan();
-    return reading.tasks();
   }
 
   private Parallel<AwsSignIn> signIn(String region) {

@@ -26,10 +26,7 @@ record ClusterReads(Reading reading) implements Reads {
   }
 
   Eks.Cluster cluster(String name) {
-    return cluster(eks().describeCluster(r -> r.name(name)).cluster());
-  }
-
-  private static Eks.Cluster cluster(Cluster cluster) {
+    Cluster cluster = eks().describeCluster(r -> r.name(name)).cluster();
     var vpc = required(cluster.resourcesVpcConfig());
     return new Eks.Cluster(
         required(cluster.arn()),
@@ -52,14 +49,12 @@ record ClusterReads(Reading reading) implements Reads {
   private List<Eks.Nodegroup> nodegroups(String cluster) {
     return reading.each(
         all(eks().listNodegroupsPaginator(r -> r.clusterName(cluster)).nodegroups()).sorted(),
-        name ->
-            nodegroup(
-                eks()
-                    .describeNodegroup(r -> r.clusterName(cluster).nodegroupName(name))
-                    .nodegroup()));
+        name -> nodegroup(cluster, name));
   }
 
-  private static Eks.Nodegroup nodegroup(Nodegroup group) {
+  private Eks.Nodegroup nodegroup(String cluster, String name) {
+    Nodegroup group =
+        eks().describeNodegroup(r -> r.clusterName(cluster).nodegroupName(name)).nodegroup();
     var size = required(group.scalingConfig());
     var template = Optional.ofNullable(group.launchTemplate());
     return new Eks.Nodegroup(

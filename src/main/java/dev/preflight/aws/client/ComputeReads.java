@@ -98,12 +98,8 @@ record ComputeReads(Reading reading) implements Reads {
     if (!path.startsWith("/aws/service/")) {
       throw new ReadFailure("only AWS's public parameters are read, and " + path + " is not one");
     }
-    return required(
-        reading
-            .client(SsmClient.class, SsmClient::builder)
-            .getParameter(r -> r.name(path))
-            .parameter()
-            .value());
+    SsmClient ssm = reading.client(SsmClient.class, SsmClient::builder);
+    return required(ssm.getParameter(r -> r.name(path)).parameter().value());
   }
 
   private List<Ec2.LaunchTemplateVersion> templateVersions(String id) {
@@ -141,16 +137,11 @@ record ComputeReads(Reading reading) implements Reads {
   }
 
   private List<Ec2.ScalingGroup> taggedScalingGroups(String cluster) {
-    return scaling()
-        .describeAutoScalingGroupsPaginator(
-            r ->
-                r.filters(
-                    Filter.builder()
-                        .name("tag-key")
-                        .values("kubernetes.io/cluster/" + cluster)
-                        .build()))
-        .autoScalingGroups()
-        .stream()
+    Filter tagged =
+        Filter.builder().name("tag-key").values("kubernetes.io/cluster/" + cluster).build();
+    return all(scaling()
+            .describeAutoScalingGroupsPaginator(r -> r.filters(tagged))
+            .autoScalingGroups())
         .map(ComputeReads::scalingGroup)
         .toList();
   }

@@ -35,18 +35,17 @@ record NetworkReads(Reading reading) implements Reads {
   private static final int PAGE = 1000;
 
   void plan() {
+    Set<String> inDetail = new TreeSet<>(reading.asked(AwsTopic.INTERFACES));
+    inDetail.addAll(reading.asked(AwsTopic.RESERVATIONS));
     Set<String> ids = new TreeSet<>(reading.asked(AwsTopic.SUBNET));
-    ids.addAll(reading.asked(AwsTopic.INTERFACES));
-    ids.addAll(reading.asked(AwsTopic.RESERVATIONS));
+    ids.addAll(inDetail);
     if (!ids.isEmpty()) {
-      reading.add(() -> readVpcsOf(ids));
+      reading.add(() -> readVpcsOf(ids, inDetail));
     }
     reading.answerEach(AwsTopic.ROUTE_TABLES, this::routeTables);
   }
 
-  private void readVpcsOf(Set<String> ids) {
-    Set<String> inDetail = new TreeSet<>(reading.asked(AwsTopic.INTERFACES));
-    inDetail.addAll(reading.asked(AwsTopic.RESERVATIONS));
+  private void readVpcsOf(Set<String> ids, Set<String> inDetail) {
     Fact<List<Ec2.Subnet>> found =
         Calls.attempt(
             () ->

@@ -16,6 +16,7 @@ import software.amazon.awssdk.services.ec2.model.Filter;
 import software.amazon.awssdk.services.ec2.model.Instance;
 import software.amazon.awssdk.services.servicequotas.ServiceQuotasClient;
 import software.amazon.awssdk.services.servicequotas.model.NoSuchResourceException;
+import software.amazon.awssdk.services.servicequotas.model.ServiceQuota;
 
 /** vCPU and storage quotas, and how much of each the region's instances and volumes take. */
 record QuotaReads(Reading reading) implements Reads {
@@ -45,19 +46,13 @@ record QuotaReads(Reading reading) implements Reads {
   private long limit(String service, String code) {
     ServiceQuotasClient quotas =
         reading.client(ServiceQuotasClient.class, ServiceQuotasClient::builder);
+    ServiceQuota quota;
     try {
-      return quotas
-          .getServiceQuota(r -> r.serviceCode(service).quotaCode(code))
-          .quota()
-          .value()
-          .longValue();
+      quota = quotas.getServiceQuota(r -> r.serviceCode(service).quotaCode(code)).quota();
     } catch (NoSuchResourceException noneApplied) {
-      return quotas
-          .getAWSDefaultServiceQuota(r -> r.serviceCode(service).quotaCode(code))
-          .quota()
-          .value()
-          .longValue();
+      quota = quotas.getAWSDefaultServiceQuota(r -> r.serviceCode(service).quotaCode(code)).quota();
     }
+    return quota.value().longValue();
   }
 
   private Map<String, Long> vcpusInUse(Set<String> codes) {

@@ -5,7 +5,6 @@ import dev.preflight.fact.Facts;
 import dev.preflight.fact.Query;
 import dev.preflight.fact.Topic;
 import dev.preflight.io.Parallel;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -25,11 +24,6 @@ record Reading(
     Parallel.Pool details,
     Facts.Builder facts,
     List<Runnable> tasks) {
-
-  Reading(
-      Query query, AwsSignIn signIn, Session session, Parallel.Pool details, Facts.Builder facts) {
-    this(query, signIn, session, details, facts, new ArrayList<>());
-  }
 
   /** Adds a task for each name that was asked of a topic. */
   <T> void answerEach(Topic<T> topic, Function<String, T> lookup) {

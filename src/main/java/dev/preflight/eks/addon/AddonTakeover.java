@@ -11,27 +11,10 @@ import dev.preflight.rules.Findings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** What happens when EKS applies an add-on over software that is already on the cluster. */
 public record AddonTakeover(EksCluster cluster, Findings out) {
-  private record Workload(Controller.Kind kind, String name) {}
-
-  private static final Map<String, Workload> WORKLOADS =
-      Map.of(
-          PlannedAddon.CNI,
-          new Workload(Controller.Kind.DAEMON_SET, "aws-node"),
-          PlannedAddon.KUBE_PROXY,
-          new Workload(Controller.Kind.DAEMON_SET, "kube-proxy"),
-          PlannedAddon.DNS,
-          new Workload(Controller.Kind.DEPLOYMENT, "coredns"),
-          "aws-ebs-csi-driver",
-          new Workload(Controller.Kind.DEPLOYMENT, "ebs-csi-controller"),
-          "aws-efs-csi-driver",
-          new Workload(Controller.Kind.DEPLOYMENT, "efs-csi-controller"),
-          "metrics-server",
-          new Workload(Controller.Kind.DEPLOYMENT, "metrics-server"));
 
   /** The CNI's variables as its stock manifest sets them; it leaves the others out. */
   private static final Map<String, String> STOCK_CNI =
@@ -53,7 +36,7 @@ public record AddonTakeover(EksCluster cluster, Findings out) {
   private static boolean mayConflict(PlannedAddon addon) {
     return addon.isCreated()
         && !addon.isUninstalled()
-        && WORKLOADS.containsKey(addon.name())
+        && addon.hasKnownWorkload()
         && !addon.onConflict().equals(OVERWRITE);
   }
 
@@ -86,10 +69,8 @@ public record AddonTakeover(EksCluster cluster, Findings out) {
   }
 
   private Optional<Controller> appliedOver(PlannedAddon addon) {
-    Workload workload = Objects.requireNonNull(WORKLOADS.get(addon.name()));
     return out.require(
-        "what add-on " + addon.name() + " is applied over",
-        cluster.systemWorkload(workload.kind(), workload.name()));
+        "what add-on " + addon.name() + " is applied over", addon.workloadIn(cluster));
   }
 
   private void exists(PlannedAddon addon, Eks.Addon found) {

@@ -18,19 +18,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Compares each add-on's final version with those that EKS offers for the target. */
-public final class AddonVersions {
+public record AddonVersions(EksCluster cluster, Findings out) {
   private static final String WHAT = "add-on versions";
 
-  private final EksCluster cluster;
-  private final Findings out;
-
-  public AddonVersions(EksCluster cluster, Findings out) {
-    this.cluster = cluster;
-    this.out = out;
-  }
-
   public static Query query(EksCluster cluster) {
-    String target = cluster.target().isPresent() ? cluster.target().get().toString() : AwsTopic.ALL;
+    String target = cluster.target().map(KubeVersion::toString).orElse(AwsTopic.ALL);
     List<String> names = new ArrayList<>();
     for (PlannedAddon addon : cluster.addons()) {
       if (isAtRisk(addon, cluster)) {

@@ -1,7 +1,10 @@
 package dev.preflight.eks.addon;
 
 import dev.preflight.aws.StoredAddonSettings;
+import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.fact.Fact;
 import dev.preflight.io.json.Value;
+import dev.preflight.kube.Controller;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Cause;
 import dev.preflight.terraform.plan.Configuration;
@@ -9,6 +12,7 @@ import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -24,6 +28,37 @@ public record PlannedAddon(Resource resource) {
 
   private static final List<String> NO_DEPENDENCIES =
       List.of("var.", "each.", "count.", "data." + VERSION_LOOKUP + ".");
+
+  private static final Map<String, String> DAEMON_SETS =
+      Map.of(CNI, "aws-node", KUBE_PROXY, KUBE_PROXY);
+  private static final Map<String, String> DEPLOYMENTS =
+      Map.of(
+          DNS,
+          DNS,
+          "aws-ebs-csi-driver",
+          "ebs-csi-controller",
+          "aws-efs-csi-driver",
+          "efs-csi-controller",
+          "metrics-server",
+          "metrics-server");
+
+  /** The cluster's VPC CNI add-on, if the plan has one after the apply. */
+  public static Optional<PlannedAddon> cniOf(EksCluster cluster) {
+    return cluster.addons().stream().filter(it -> it.stays() && it.name().equals(CNI)).findFirst();
+  }
+
+  boolean hasKnownWorkload() {
+    return DAEMON_SETS.containsKey(name()) || DEPLOYMENTS.containsKey(name());
+  }
+
+  /** Its DaemonSet or Deployment, as it runs. */
+  public Fact<Controller> workloadIn(EksCluster cluster) {
+    String daemonSet = DAEMON_SETS.get(name());
+    return daemonSet == null
+        ? cluster.systemWorkload(
+            Controller.Kind.DEPLOYMENT, DEPLOYMENTS.getOrDefault(name(), name()))
+        : cluster.systemWorkload(Controller.Kind.DAEMON_SET, daemonSet);
+  }
 
   public ResourceAddress address() {
     return resource.address();

@@ -38,10 +38,7 @@ public record ClusterCni(
   private static final String CLUSTER_TAG = "cni.networking.k8s.aws/cluster/";
 
   public static ClusterCni of(EksCluster eks) {
-    Optional<PlannedAddon> addon =
-        eks.addons().stream()
-            .filter(one -> one.stays() && one.name().equals(PlannedAddon.CNI))
-            .findFirst();
+    Optional<PlannedAddon> addon = PlannedAddon.cniOf(eks);
     Value after = addon.map(one -> one.configurationAfter(eks.plan())).orElse(Value.ABSENT);
     Map<String, String> envBefore =
         VpcCniSettings.envIn(addon.map(PlannedAddon::configurationBefore).orElse(Value.ABSENT));

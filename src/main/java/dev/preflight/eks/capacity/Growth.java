@@ -1,6 +1,7 @@
 package dev.preflight.eks.capacity;
 
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.eks.nodegroup.NodeGroupOperations;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.NodeGroup;
@@ -48,15 +49,13 @@ record Growth(
 
   private static Optional<Growth> of(EksCluster cluster, NodeGroup group, NodeShape shape) {
     String adding = "Adding " + Phrases.quoted(group.name());
+    int size = shape.size().desired();
     return switch (group.operation().kind()) {
       case ROLL ->
           group.nodeCount() == 0
               ? grow(group, shape)
               : Optional.of(roll(cluster, group, shape, (Operation.Roll) group.operation()));
-      case ADD ->
-          Optional.of(
-              whole(
-                  group, shape, adding, shape.size().desired(), "the whole group starts at once"));
+      case ADD -> Optional.of(whole(group, shape, adding, size, "the whole group starts at once"));
       case REPLACE -> Optional.of(replace(group, shape, (Operation.Replace) group.operation()));
       case UNTOUCHED, ROTATE, REMOVE, SHRINK -> grow(group, shape);
     };
@@ -129,7 +128,7 @@ record Growth(
   }
 
   private static Remedy withoutSurge(EksCluster cluster, NodeGroup group) {
-    if (isManaged(group)) {
+    if (EksGroup.isManaged(group)) {
       boolean known =
           cluster
               .plan()
@@ -156,12 +155,8 @@ record Growth(
   }
 
   private static Remedy smaller(NodeGroup group) {
-    String size = isManaged(group) ? "scaling_config.desired_size" : "desired_capacity";
+    String size = EksGroup.isManaged(group) ? "scaling_config.desired_size" : "desired_capacity";
     return new Remedy("start with fewer or smaller nodes", new AttributeRef(group.address(), size));
-  }
-
-  private static boolean isManaged(NodeGroup group) {
-    return group.address().block().startsWith("aws_eks_node_group.");
   }
 
   /** Like for like, successors take only what their predecessors gave back. */

@@ -161,10 +161,9 @@ final class QuotaLedger {
 
   /** By volume type, for the nodes that run beside the old ones. */
   static Map<String, Integer> gibPerNode(EksCluster cluster, Growth growth) {
-    return cluster.groups().stream()
+    return cluster
+        .resourcesOf(growth.group())
         .filter(group -> growth.extra() > 0 && group.resource().existsAfter())
-        .filter(group -> group.address().equals(growth.group().address()))
-        .findFirst()
         .map(QuotaLedger::gibByType)
         .orElse(Map.of());
   }

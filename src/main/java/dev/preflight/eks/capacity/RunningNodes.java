@@ -22,14 +22,9 @@ public record RunningNodes(ClusterCni cni, AttributeRef setting) {
 
   /** Custom networking takes effect only on new nodes. */
   public static Optional<RunningNodes> of(EksCluster cluster) {
-    return cluster.addons().stream()
+    return PlannedAddon.cniOf(cluster)
         .filter(
-            it ->
-                it.name().equals(PlannedAddon.CNI)
-                    && it.stays()
-                    && cluster.existsBefore()
-                    && it.resource().changes(it.configurationSetting().path()))
-        .findFirst()
+            it -> cluster.existsBefore() && it.resource().changes(it.configurationSetting().path()))
         .map(it -> new RunningNodes(ClusterCni.of(cluster), it.configurationSetting()))
         .filter(
             it ->
@@ -48,16 +43,17 @@ public record RunningNodes(ClusterCni cni, AttributeRef setting) {
                     && !it.operation().removesNodes());
   }
 
-  private Optional<Ec2.InstanceType> type(Optional<String> name) {
-    return name.flatMap(it -> InstanceTypes.find(cni.eks().aws(), it));
+  private Optional<Ec2.InstanceType> type(String name) {
+    return InstanceTypes.find(cni.eks().aws(), name);
+  }
+
+  private Stream<Ec2.InstanceType> types(NodeGroup group) {
+    return group.before().orElseThrow().instanceTypes().stream().flatMap(it -> type(it).stream());
   }
 
   /** Whether a group's kubelets go on taking more pods than the CNI then has IP addresses for. */
   public boolean lowersPodLimit() {
-    return groups()
-        .flatMap(group -> group.before().orElseThrow().instanceTypes().stream())
-        .flatMap(name -> type(Optional.of(name)).stream())
-        .anyMatch(this::lowers);
+    return groups().flatMap(this::types).anyMatch(this::lowers);
   }
 
   private boolean lowers(Ec2.InstanceType type) {
@@ -66,11 +62,10 @@ public record RunningNodes(ClusterCni cni, AttributeRef setting) {
   }
 
   public boolean outgrows(Node node) {
-    return type(node.instanceType())
-            .filter(
-                type ->
-                    lowers(type)
-                        && node.allocatable().pods() > EksAllocatable.maxPods(type, cni.planned()))
+    return node.instanceType()
+            .flatMap(this::type)
+            .filter(this::lowers)
+            .filter(type -> node.allocatable().pods() > EksAllocatable.maxPods(type, cni.planned()))
             .isPresent()
         && groups().anyMatch(group -> group.liveNodes().contains(node));
   }
@@ -85,16 +80,13 @@ public record RunningNodes(ClusterCni cni, AttributeRef setting) {
   }
 
   private Need more(NodeGroup group, int pods) {
-    return group.before().orElseThrow().instanceTypes().stream()
-        .flatMap(name -> type(Optional.of(name)).stream())
-        .map(
-            type ->
-                cni.planned()
-                    .poolOn(type)
-                    .stockFor(pods)
-                    .need()
-                    .minus(cni.present().poolOn(type).stockFor(pods).need()))
+    return types(group)
+        .map(type -> held(cni.planned(), type, pods).minus(held(cni.present(), type, pods)))
         .reduce(Need.NONE, Need::max);
+  }
+
+  private static Need held(VpcCniSettings settings, Ec2.InstanceType type, int pods) {
+    return settings.poolOn(type).stockFor(pods).need();
   }
 
   /** A pool that cannot fill up fails no call, but it leaves nothing for the next node or pod. */

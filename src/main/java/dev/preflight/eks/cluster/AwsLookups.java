@@ -47,17 +47,12 @@ public final class AwsLookups {
           .forEach(id -> parameterByAmi.put(id, name));
     }
     for (Resource ami : plan.ofType("data.aws_ami", "aws_ami_copy")) {
-      String name = ami.after().get("name").text().orElse("");
-      String description = ami.after().get("description").text().orElse("");
-      ami.after()
-          .get("id")
-          .text()
-          .ifPresent(
-              id ->
-                  amis.put(
-                      id,
-                      new Ec2.Image(
-                          id, name, description, ami.after().get("architecture").text())));
+      Value found = ami.after();
+      String name = found.get("name").text().orElse("");
+      String description = found.get("description").text().orElse("");
+      for (String id : found.get("id").texts()) {
+        amis.put(id, new Ec2.Image(id, name, description, found.get("architecture").text()));
+      }
     }
     for (Resource hook : plan.ofType("aws_autoscaling_lifecycle_hook")) {
       if (holdsTermination(hook.after())) {
@@ -87,24 +82,24 @@ public final class AwsLookups {
   /** {@link EksGroup#launch}, with what AWS tells of a template that the plan does not show. */
   public Value launch(EksGroup group, Side side) {
     Value planned = group.launch(side);
-    Value named = side.of(group.resource()).path(EksGroup.templatePath(side.of(group.resource())));
-    return !planned.isUnknown()
-        ? planned
-        : aws.get(AwsTopic.LAUNCH_TEMPLATE, named.get("id").text().orElse("")).known().stream()
-            .flatMap(List::stream)
-            .filter(one -> named.get("version").texts().contains(String.valueOf(one.number())))
-            .findFirst()
-            .<Value>map(
-                one ->
-                    new Value.Fields(
-                        Map.of(
-                            "image_id",
-                            new Value.Text(one.imageId().orElse(""), false),
-                            "instance_type",
-                            new Value.Text(one.instanceType().orElse(""), false),
-                            "user_data",
-                            one.userDataDigest().isPresent() ? Value.UNKNOWN : Value.ABSENT)))
-            .orElse(planned);
+    Value named = group.templateBlock(side);
+    if (!planned.isUnknown()) {
+      return planned;
+    }
+    return aws.get(AwsTopic.LAUNCH_TEMPLATE, named.get("id").text().orElse("")).known().stream()
+        .flatMap(List::stream)
+        .filter(one -> named.get("version").texts().contains(String.valueOf(one.number())))
+        .findFirst()
+        .map(AwsLookups::asPlanned)
+        .orElse(planned);
+  }
+
+  private static Value asPlanned(Ec2.LaunchTemplateVersion version) {
+    return new Value.Fields(
+        Map.of(
+            "image_id", new Value.Text(version.imageId().orElse(""), false),
+            "instance_type", new Value.Text(version.instanceType().orElse(""), false),
+            "user_data", version.userDataDigest().isPresent() ? Value.UNKNOWN : Value.ABSENT));
   }
 
   /** A subnet's way out of its VPC. */

@@ -9,6 +9,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.RejectedChange;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Resource;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,31 +35,18 @@ public final class ClusterValidation {
   public static List<RejectedChange> refusals(List<EksCluster> clusters) {
     List<RejectedChange> found = new ArrayList<>();
     for (EksCluster cluster : clusters) {
-      cluster
-          .resource()
-          .filter(own -> own.action().changes() && own.existsAfter())
-          .ifPresent(
-              own ->
-                  add(
-                      found,
-                      own,
-                      Stream.of(
-                              CONSTRAINTS.refusals(own, Map.of()).stream(),
-                              subnets(cluster, own).stream(),
-                              standardSupport(cluster, own).stream())
-                          .flatMap(each -> each)));
+      Resource own = cluster.resource().orElse(null);
+      if (own != null && own.action().changes() && own.existsAfter()) {
+        found.addAll(
+            of(own, Map.of(), List.of(subnets(cluster, own), standardSupport(cluster, own))));
+      }
       Stream.concat(
               cluster.parts().stream()
                   .filter(part -> !ACCESS.contains(part.type()) && !EksGroup.isGroup(part)),
               cluster.groups().stream().flatMap(group -> group.templateAfter().stream()).distinct())
           .forEach(
               part ->
-                  add(
-                      found,
-                      part,
-                      Stream.concat(
-                          CONSTRAINTS.refusals(part, Map.of()).stream(),
-                          publicFargateSubnet(cluster, part).stream())));
+                  found.addAll(of(part, Map.of(), List.of(publicFargateSubnet(cluster, part)))));
     }
     return found;
   }
@@ -68,42 +56,31 @@ public final class ClusterValidation {
     List<RejectedChange> found = new ArrayList<>();
     for (EksCluster cluster : clusters) {
       Map<String, Resource> entries = new HashMap<>();
-      cluster
-          .parts(ENTRY)
-          .forEach(
-              entry ->
-                  entry
-                      .after()
-                      .get("principal_arn")
-                      .text()
-                      .ifPresent(arn -> entries.put(arn, entry)));
+      for (Resource entry : cluster.parts(ENTRY)) {
+        entry.after().get("principal_arn").text().ifPresent(arn -> entries.put(arn, entry));
+      }
       for (Resource part : cluster.parts()) {
         if (ACCESS.contains(part.type())) {
           Resource entry = entries.get(part.after().get("principal_arn").text().orElse(""));
-          add(
-              found,
-              part,
-              Stream.concat(
-                  CONSTRAINTS
-                      .refusals(
-                          part,
-                          entry == null ? Map.of() : Map.of("entry", ApiConstraints.Part.of(entry)))
-                      .stream(),
-                  foreignNodeRole(cluster, part).stream()));
+          Map<String, ApiConstraints.Part> tied =
+              entry == null ? Map.of() : Map.of("entry", ApiConstraints.Part.of(entry));
+          found.addAll(of(part, tied, List.of(foreignNodeRole(cluster, part))));
         }
       }
     }
     return found;
   }
 
-  private static void add(
-      List<RejectedChange> found, Resource resource, Stream<RejectedChange> refusals) {
-    refusals.forEach(
-        refusal ->
-            found.add(
-                refusal.certain()
-                    ? refusal.costing(RejectedChange.costOf(resource.action()))
-                    : refusal));
+  /** What the table of constraints refuses and then the others, each with its cost. */
+  private static List<RejectedChange> of(
+      Resource resource,
+      Map<String, ApiConstraints.Part> tied,
+      List<Optional<RejectedChange>> others) {
+    return Stream.concat(
+            CONSTRAINTS.refusals(resource, tied).stream(),
+            others.stream().flatMap(Optional::stream))
+        .map(it -> it.certain() ? it.costing(RejectedChange.costOf(resource.action())) : it)
+        .toList();
   }
 
   private static Optional<RejectedChange> foreignNodeRole(EksCluster cluster, Resource entry) {
@@ -190,14 +167,9 @@ public final class ClusterValidation {
         || !(own.action().creates() || own.changes(SUPPORT))) {
       return Optional.empty();
     }
+    Optional<LocalDate> today = cluster.plan().day();
     return SupportCalendar.ofTarget(cluster)
-        .filter(
-            release ->
-                cluster
-                    .plan()
-                    .day()
-                    .filter(today -> !today.isBefore(release.standardEnds()))
-                    .isPresent())
+        .filter(release -> today.isPresent() && !today.get().isBefore(release.standardEnds()))
         .map(
             release ->
                 RejectedChange.of(

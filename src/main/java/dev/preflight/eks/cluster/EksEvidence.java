@@ -68,18 +68,12 @@ record EksEvidence(EksCluster cluster) {
                     id -> "its nodes are not on AWS"));
     if (cluster.plan().isApplied()) {
       // Groups and versions that differ from the plan are then what is looked for.
+      List<String> subnets =
+          cluster.groups().stream().flatMap(it -> it.subnetsBefore().stream()).toList();
       return found.and(
-          Evidence.ofSubnets(
-              nodes,
-              "the cluster",
-              allOrNone(
-                  cluster.groups().stream()
-                      .flatMap(
-                          it -> it.resource().before().get(it.subnetsAttribute()).texts().stream())
-                      .toList(),
-                  cluster.subnets()::cidr)));
+          Evidence.ofSubnets(nodes, "the cluster", allOrNone(subnets, cluster.subnets()::cidr)));
     }
-    Membership membership = new Membership(cluster, nodes, cluster.aws());
+    Membership membership = new Membership(cluster, nodes);
     List<EksGroup> seen =
         cluster.groups().stream().filter(group -> !membership.of(group).isEmpty()).toList();
     if (seen.isEmpty()) {
@@ -102,12 +96,7 @@ record EksEvidence(EksCluster cluster) {
   }
 
   private static String nameOf(EksGroup group) {
-    return group
-        .resource()
-        .before()
-        .get(group.isManaged() ? "node_group_name" : "name")
-        .text()
-        .orElse("");
+    return group.nameBefore().orElse("");
   }
 
   /** With an AMI of its own, a node group's version says nothing of its kubelets. */
@@ -125,12 +114,11 @@ record EksEvidence(EksCluster cluster) {
   }
 
   private Evidence byPlace(EksGroup group, List<Node> nodes) {
-    Value before = group.resource().before();
-    List<String> ids = before.get(group.isManaged() ? "subnet_ids" : "vpc_zone_identifier").texts();
-    Subnets subnets = cluster.lookups().subnets();
+    List<String> ids = group.subnetsBefore();
+    Subnets subnets = cluster.subnets();
     return Evidence.ofSubnets(nodes, nameOf(group), allOrNone(ids, subnets::cidr))
         .and(Evidence.of(nodes, "zone", Node::zone, allOrNone(ids, subnets::zone)))
-        .and(byInstances(before, ids, nodes));
+        .and(byInstances(group.resource().before(), ids, nodes));
   }
 
   /** Instance ids never repeat, though twin VPCs share their IP addresses. */
@@ -143,16 +131,13 @@ record EksEvidence(EksCluster cluster) {
       }
     }
     List<String> members =
-        group.path("resources.autoscaling_groups.name").text().stream()
+        group
+            .path("resources.autoscaling_groups.name")
+            .text()
             .flatMap(
-                name ->
-                    cluster
-                        .aws()
-                        .get(AwsTopic.SCALING_GROUP, cluster.scope(), name)
-                        .known()
-                        .stream())
-            .flatMap(live -> live.instances().stream().map(Ec2.ScalingInstance::id))
-            .toList();
+                name -> cluster.aws().get(AwsTopic.SCALING_GROUP, cluster.scope(), name).known())
+            .map(live -> live.instances().stream().map(Ec2.ScalingInstance::id).toList())
+            .orElse(List.of());
     return Evidence.of(
         nodes.stream().filter(node -> node.providerId().contains("/i-")).toList(),
         node -> {

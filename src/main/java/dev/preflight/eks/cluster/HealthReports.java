@@ -9,7 +9,6 @@ import dev.preflight.fact.Topic;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Findings;
 import dev.preflight.terraform.plan.Action;
-import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,8 +52,7 @@ public record HealthReports(EksCluster cluster, Findings out) {
     Map<String, ResourceAddress> byName = new HashMap<>();
     for (EksGroup group : cluster.rollingGroups()) {
       if (group.isManaged()) {
-        Resource resource = group.resource();
-        byName.put(resource.before().get("node_group_name").text().orElse(""), resource.address());
+        byName.put(group.nameBefore().orElse(""), group.address());
       }
     }
     return byName;

@@ -1,6 +1,7 @@
 package dev.preflight.eks.nextnode;
 
 import dev.preflight.aws.ec2.UserData;
+import dev.preflight.eks.nextnode.NodeFault.Stage;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Phrases;
@@ -72,7 +73,7 @@ record BootChecks(Launch launch, String clusterName) {
     if (launch.bootstrap() != Launch.Bootstrap.OWN || configuredElsewhere) {
       return callsScript && !configuredElsewhere
           ? Optional.of(
-              NodeFault.Stage.IN_SERVICE.fault(
+              Stage.IN_SERVICE.fault(
                   launch.userDataSetting(),
                   "the user_data calls bootstrap.sh, which only fails on Amazon Linux 2023, so its arguments are lost",
                   "move them into a NodeConfig's spec.kubelet"))
@@ -134,7 +135,7 @@ record BootChecks(Launch launch, String clusterName) {
         .filter(name -> !clusterName.isEmpty() && !name.equals(clusterName))
         .map(
             name ->
-                NodeFault.Stage.JOIN.fault(
+                Stage.JOIN.fault(
                     launch.userDataSetting(),
                     "the user_data's "
                         + what
@@ -175,7 +176,7 @@ record BootChecks(Launch launch, String clusterName) {
     return refused.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            NodeFault.Stage.JOIN.fault(
+            Stage.JOIN.fault(
                 setting,
                 "the kubelet exits when it is given "
                     + (sensitive ? "a label under kubernetes.io or k8s.io" : Phrases.list(refused))
@@ -184,7 +185,6 @@ record BootChecks(Launch launch, String clusterName) {
   }
 
   private Optional<NodeFault> fault(String reason, String fix, boolean certain) {
-    return Optional.of(
-        NodeFault.Stage.BOOT.fault(launch.userDataSetting(), reason, fix).certainIf(certain));
+    return Optional.of(Stage.BOOT.fault(launch.userDataSetting(), reason, fix).certainIf(certain));
   }
 }

@@ -6,10 +6,9 @@ import dev.preflight.eks.capacity.ClusterCni;
 import dev.preflight.eks.capacity.EksAllocatable;
 import dev.preflight.eks.capacity.VpcCniSettings;
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.nextnode.NodeFault.Stage;
 import dev.preflight.eks.nodegroup.SelfManagedNodes;
-import dev.preflight.fact.Fact;
 import dev.preflight.fact.MissingInput;
-import dev.preflight.kube.CustomResources;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
@@ -36,27 +35,17 @@ final class CniChecks {
   }
 
   private Optional<AttributeRef> addon() {
-    return cluster.addons().stream()
-        .filter(one -> one.stays() && one.name().equals(PlannedAddon.CNI))
-        .findFirst()
-        .map(PlannedAddon::configurationSetting);
+    return PlannedAddon.cniOf(cluster).map(PlannedAddon::configurationSetting);
   }
 
   /** Settings of this apply that aws-node refuses on every node. */
   Optional<NodeFault> settings() {
-    return Optional.of(cni.planned())
-        .filter(planned -> !planned.equals(cni.present()))
-        .flatMap(VpcCniSettings::whyInvalid)
-        .filter(why -> !cni.present().whyInvalid().equals(Optional.of(why)))
-        .flatMap(
-            why ->
-                addon()
-                    .map(
-                        setting ->
-                            NodeFault.Stage.READY.fault(
-                                setting,
-                                "aws-node exits because " + why,
-                                "correct the add-on's env")));
+    Optional<String> why = cni.planned().whyInvalid();
+    if (why.isEmpty() || why.equals(cni.present().whyInvalid())) {
+      return Optional.empty();
+    }
+    String reason = "aws-node exits because " + why.get();
+    return addon().map(setting -> Stage.READY.fault(setting, reason, "correct the add-on's env"));
   }
 
   Stream<NodeFault> of(
@@ -72,16 +61,13 @@ final class CniChecks {
     }
     if (settings.ipv6()) {
       return shape.instanceTypes().stream()
-          .filter(
-              type ->
-                  InstanceTypes.find(cluster.aws(), type)
-                      .filter(found -> !found.nitro())
-                      .isPresent())
+          .flatMap(name -> InstanceTypes.find(cluster.aws(), name).stream())
+          .filter(type -> !type.nitro())
           .map(
               type ->
-                  NodeFault.Stage.READY.fault(
+                  Stage.READY.fault(
                       launch.ami().setting(),
-                      "IPv6 needs a Nitro instance, and " + type + " is not one",
+                      "IPv6 needs a Nitro instance, and " + type.name() + " is not one",
                       "use a newer instance type"));
     }
     Map<String, String> names = new LinkedHashMap<>();
@@ -110,7 +96,7 @@ final class CniChecks {
         .findFirst()
         .map(
             type ->
-                NodeFault.Stage.IN_SERVICE.fault(
+                Stage.IN_SERVICE.fault(
                     launch.userDataSetting(),
                     "their max-pods is above the %s pods that the VPC CNI has IP addresses for on %s"
                         .formatted(EksAllocatable.maxPods(type, settings), type.name()),
@@ -138,8 +124,8 @@ final class CniChecks {
     if (!settings.customNetworking()) {
       return Stream.empty();
     }
-    Fact<List<CustomResources.EniConfig>> live =
-        cluster.state().flatMap(state -> state.customResources().eniConfigs());
+    Optional<MissingInput> unread =
+        cluster.state().flatMap(state -> state.customResources().eniConfigs()).missing();
     Map<String, String> subnets = eniConfigs(side);
     List<NodeFault> faults = new ArrayList<>();
     AttributeRef setting = cni.present().customNetworking() ? placement : addon().orElse(placement);
@@ -151,36 +137,22 @@ final class CniChecks {
       String zone = entry.getKey();
       String name = entry.getValue();
       String subnet = subnets.get(name);
-      if (subnet == null && live.missing().isPresent()) {
+      String subnetZone = subnet == null ? zone : cluster.subnets().zone(subnet).orElse(zone);
+      if (subnet == null && unread.isPresent()) {
         unchecked.accept(
-            live.missing()
-                .orElseThrow()
-                .wantedFor("custom networking is on, and the ENIConfigs were not read"));
+            unread.get().wantedFor("custom networking is on, and the ENIConfigs were not read"));
       } else if (subnet == null) {
-        faults.add(
-            NodeFault.Stage.READY
-                .fault(
-                    setting,
-                    "custom networking is on, and no ENIConfig is named %s for the nodes in %s"
-                        .formatted(name, zone),
-                    "create that ENIConfig, with a subnet in " + zone + ", before the nodes start")
-                .certainIf(certain)
-                .asLatent());
-      } else {
-        cluster
-            .subnets()
-            .zone(subnet)
-            .filter(other -> !other.equals(zone))
-            .ifPresent(
-                other ->
-                    faults.add(
-                        NodeFault.Stage.READY
-                            .fault(
-                                setting,
-                                "the nodes in %s take the ENIConfig %s, whose subnet is in %s"
-                                    .formatted(zone, name, other),
-                                "give each zone an ENIConfig with a subnet of its own")
-                            .certainIf(certain)));
+        String reason =
+            "custom networking is on, and no ENIConfig is named %s for the nodes in %s"
+                .formatted(name, zone);
+        String fix = "create that ENIConfig, with a subnet in " + zone + ", before the nodes start";
+        faults.add(Stage.READY.fault(setting, reason, fix).certainIf(certain).asLatent());
+      } else if (!subnetZone.equals(zone)) {
+        String reason =
+            "the nodes in %s take the ENIConfig %s, whose subnet is in %s"
+                .formatted(zone, name, subnetZone);
+        String fix = "give each zone an ENIConfig with a subnet of its own";
+        faults.add(Stage.READY.fault(setting, reason, fix).certainIf(certain));
       }
     }
     return faults.stream();

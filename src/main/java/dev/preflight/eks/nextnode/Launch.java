@@ -127,18 +127,12 @@ public record Launch(
 
   /** Says which instance types cannot run the AMI, if any cannot. */
   public Optional<String> otherArchitecture() {
+    String own = ami.architecture().orElse("");
     List<String> others =
-        architectures.keySet().stream()
-            .filter(
-                type ->
-                    ami.architecture()
-                        .filter(own -> !own.equals(architectures.get(type)))
-                        .isPresent())
-            .toList();
-    return others.isEmpty()
+        architectures.keySet().stream().filter(it -> !own.equals(architectures.get(it))).toList();
+    return own.isEmpty() || others.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "%s cannot run %s, which is for %s"
-                .formatted(Phrases.list(others), ami.name(), ami.architecture().orElseThrow()));
+            "%s cannot run %s, which is for %s".formatted(Phrases.list(others), ami.name(), own));
   }
 }

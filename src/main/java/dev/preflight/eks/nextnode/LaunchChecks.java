@@ -5,7 +5,9 @@ import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.KeyAccess;
 import dev.preflight.aws.iam.Truth;
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.nextnode.NodeFault.Stage;
 import dev.preflight.eks.nodegroup.EksGroup;
+import dev.preflight.fact.MissingInput;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.NodeShape;
@@ -27,7 +29,7 @@ record LaunchChecks(
     Side side,
     Launch launch,
     NodeShape shape,
-    Consumer<String> unchecked) {
+    Consumer<MissingInput> unchecked) {
   private static final String KEY = "block_device_mappings.ebs.kms_key_id";
   private static final String METADATA_TAGS = "metadata_options.instance_metadata_tags";
   private static final String OWN_GROUP = "vpc_config.cluster_security_group_id";
@@ -36,14 +38,12 @@ record LaunchChecks(
   private static final int AMAZON_LINUX_ROOT_GIB = 20;
 
   Stream<NodeFault> all() {
+    Optional<NodeFault> architecture =
+        launch
+            .otherArchitecture()
+            .map(why -> Stage.LAUNCH.fault(launch.ami().setting(), why, Launch.SAME_ARCHITECTURE));
     return Stream.of(
-            launch
-                .otherArchitecture()
-                .map(
-                    reason ->
-                        NodeFault.Stage.LAUNCH.fault(
-                            launch.ami().setting(), reason, Launch.SAME_ARCHITECTURE))
-                .stream(),
+            architecture.stream(),
             disks(),
             metadataTags().stream(),
             shape.subnets().stream().flatMap(id -> subnet(id).stream()),
@@ -63,19 +63,10 @@ record LaunchChecks(
             .filter(disk -> disk.get("device_name").texts().contains(ROOT_DEVICE))
             .flatMap(disk -> disk.path("ebs.volume_size").integer().stream())
             .flatMap(gib -> rootVolume(launch.ami(), gib, size, "volume_size").stream());
+    AttributeRef ownSize = AttributeRef.of(group.resource(), "disk_size");
     Stream<NodeFault> ownTooSmall =
-        side
-            .of(group.resource())
-            .get("disk_size")
-            .integer()
-            .flatMap(
-                gib ->
-                    rootVolume(
-                        launch.ami(),
-                        gib,
-                        AttributeRef.of(group.resource(), "disk_size"),
-                        "disk_size"))
-            .stream();
+        side.of(group.resource()).get("disk_size").integer().stream()
+            .flatMap(gib -> rootVolume(launch.ami(), gib, ownSize, "disk_size").stream());
     Stream<NodeFault> named =
         disks.stream()
             .map(disk -> disk.path("ebs.kms_key_id"))
@@ -101,7 +92,7 @@ record LaunchChecks(
     boolean amazonLinux = ami.os() == NodeAmi.Os.AL2 || ami.os() == NodeAmi.Os.AL2023;
     return amazonLinux && ami.stock() && gib > 0 && gib < AMAZON_LINUX_ROOT_GIB
         ? Optional.of(
-            NodeFault.Stage.LAUNCH.fault(
+            Stage.LAUNCH.fault(
                 setting,
                 "a root volume of %s GiB is smaller than the AMI's snapshot".formatted(gib),
                 "raise %s to %s GiB or more".formatted(field, AMAZON_LINUX_ROOT_GIB)))
@@ -110,32 +101,21 @@ record LaunchChecks(
 
   /** A key that exists already may have a grant that the plan does not show. */
   private Optional<NodeFault> diskKey(Resource holder, String path, Value named) {
-    String role =
-        side.of(group.resource())
-            .get("service_linked_role_arn")
-            .text()
-            .orElse(
-                "arn:%s:iam::%s:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"
-                    .formatted(
-                        Arns.partition(
-                            cluster
-                                .current("arn")
-                                .text()
-                                .or(() -> group.resource().latest("node_role_arn").text())
-                                .orElse("")),
-                        cluster.scope().account()));
+    String role = scalingRole();
     Optional<KeyAccess> key = KeyAccess.of(cluster.plan(), side, holder, path, named);
     Truth allowed =
         key.filter(any -> !Arns.account(role).isEmpty())
             .map(access -> access.allows(role, side))
             .orElse(Truth.MAYBE);
     if (allowed == Truth.MAYBE && !named.text().orElse("").endsWith("alias/aws/ebs")) {
-      unchecked.accept("the policy of the KMS key " + named.shown() + " is not shown by the plan");
+      unchecked.accept(
+          MissingInput.because(
+              "the policy of the KMS key " + named.shown() + " is not shown by the plan"));
     }
     return key.filter(any -> allowed == Truth.NO)
         .map(
             access ->
-                NodeFault.Stage.LAUNCH
+                Stage.LAUNCH
                     .fault(
                         AttributeRef.of(access.policyHolder(side), "policy"),
                         "neither the policy of %s nor a grant lets %s use that key for their disks"
@@ -144,6 +124,18 @@ record LaunchChecks(
                     .certainIf(
                         access.key().action().creates()
                             || access.allows(role, Side.BEFORE) == Truth.YES));
+  }
+
+  /** The role in which Auto Scaling starts the group's instances. */
+  private String scalingRole() {
+    Value arn =
+        cluster.current("arn").text().isPresent()
+            ? cluster.current("arn")
+            : group.resource().latest("node_role_arn");
+    String byDefault =
+        "arn:%s:iam::%s:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"
+            .formatted(Arns.partition(arn.text().orElse("")), cluster.scope().account());
+    return side.of(group.resource()).get("service_linked_role_arn").text().orElse(byDefault);
   }
 
   /** Reports differ on whether the tags that EKS adds to a managed group's nodes count. */
@@ -167,7 +159,7 @@ record LaunchChecks(
             ? "EKS adds k8s.io/cluster-autoscaler/enabled"
             : "they get " + Phrases.list(keys);
     return Optional.of(
-            NodeFault.Stage.LAUNCH
+            Stage.LAUNCH
                 .fault(
                     AttributeRef.of(template(), METADATA_TAGS),
                     "instance_metadata_tags allows no slash or space in a tag key, and " + which,
@@ -185,7 +177,7 @@ record LaunchChecks(
             AttributeRef.of(template(), PUBLIC_IP),
             "associate_public_ip_address",
             AttributeRef.of(group.resource(), group.subnetsAttribute()))
-        .of(id, group.resource().before().get(group.subnetsAttribute()).texts().contains(id));
+        .of(id, group.subnetsBefore().contains(id));
   }
 
   /** EKS tags the cluster's own security group so. */
@@ -218,7 +210,7 @@ record LaunchChecks(
               .toList();
       if (tagged.size() > 1) {
         return Optional.of(
-            NodeFault.Stage.IN_SERVICE.fault(
+            Stage.IN_SERVICE.fault(
                 tagged.stream()
                     .map(planned::get)
                     .filter(one -> one != null && one.changes("tags"))

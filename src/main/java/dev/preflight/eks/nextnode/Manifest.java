@@ -23,27 +23,24 @@ public record Manifest(Resource resource, Value body, AttributeRef setting) {
   public static List<Manifest> ofKind(EksCluster cluster, String kind, Side side) {
     List<Manifest> found = new ArrayList<>();
     for (Resource resource : side.all(cluster.plan(), "kubernetes_manifest", "kubectl_manifest")) {
-      Value values = side.of(resource);
+
       boolean yaml = resource.type().equals("kubectl_manifest");
-      Value body =
-          yaml
-              ? values
-                  .get("yaml_body")
-                  .text()
-                  .filter(text -> text.contains(kind))
-                  .flatMap(Yaml::parse)
-                  .orElse(Value.ABSENT)
-              : values.get("manifest");
-      if (body.get("kind").texts().contains(kind)
-          && (cluster.isAlone()
-              || new ProviderHost(cluster.plan(), resource)
-                  .isThatOf(
-                      cluster.name(), cluster.resourceOrDataSource().map(Resource::address)))) {
-        found.add(
-            new Manifest(
-                resource, body, AttributeRef.of(resource, yaml ? "yaml_body" : "manifest")));
+      String attribute = yaml ? "yaml_body" : "manifest";
+      Value body = side.of(resource).get(attribute);
+      if (yaml) {
+        body =
+            body.text().filter(it -> it.contains(kind)).flatMap(Yaml::parse).orElse(Value.ABSENT);
+      }
+      if (body.get("kind").texts().contains(kind) && isWrittenTo(cluster, resource)) {
+        found.add(new Manifest(resource, body, AttributeRef.of(resource, attribute)));
       }
     }
     return found;
+  }
+
+  private static boolean isWrittenTo(EksCluster cluster, Resource manifest) {
+    return cluster.isAlone()
+        || new ProviderHost(cluster.plan(), manifest)
+            .isThatOf(cluster.name(), cluster.resourceOrDataSource().map(Resource::address));
   }
 }

@@ -2,6 +2,7 @@ package dev.preflight.eks.nextnode;
 
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.nextnode.NodeFault.Stage;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.fact.MissingInput;
 import dev.preflight.fact.Needs;
@@ -17,7 +18,6 @@ import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.RejectedChange;
 import dev.preflight.terraform.Side;
-import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,17 +64,7 @@ public final class NextNodes {
     if (cluster.isDestroyed()) {
       return;
     }
-    cni.settings()
-        .ifPresent(
-            fault ->
-                failures.add(
-                    new Failure(
-                        fault.setting().address(),
-                        "cluster " + cluster.quotedName(),
-                        Optional.empty(),
-                        true,
-                        fault,
-                        "So does each running node that the DaemonSet's update reaches: new pods there get no IP address.")));
+    cni.settings().ifPresent(this::failEveryNode);
     Map<ResourceAddress, EksGroup> resources = new HashMap<>();
     cluster.groups().forEach(group -> resources.put(group.address(), group));
     for (NodeGroup group : groups) {
@@ -106,15 +96,19 @@ public final class NextNodes {
         .findFirst();
   }
 
+  private void failEveryNode(NodeFault fault) {
+    String owner = "cluster " + cluster.quotedName();
+    String cost =
+        "So does each running node that the DaemonSet's update reaches: new pods there get no IP address.";
+    failures.add(
+        new Failure(fault.setting().address(), owner, Optional.empty(), true, fault, cost));
+  }
+
   private void judge(NodeGroup group, EksGroup own) {
     NodeShape shape = group.after().orElseThrow();
-    boolean grows =
-        group
-            .before()
-            .filter(
-                before ->
-                    shape.size().desired() > Math.max(before.size().desired(), group.nodeCount()))
-            .isPresent();
+    int present =
+        Math.max(group.nodeCount(), group.before().map(it -> it.size().desired()).orElse(0));
+    boolean grows = group.before().isPresent() && shape.size().desired() > present;
     boolean now = grows || (group.operation().startsNodes() && shape.size().desired() > 0);
     Set<MissingInput> unknownBefore = new HashSet<>();
     Set<MissingInput> unknownAfter = new LinkedHashSet<>();
@@ -127,24 +121,21 @@ public final class NextNodes {
             .flatMap(before -> faults(group, own, before, Side.BEFORE, unknownBefore::add).stream())
             .map(NodeFault::reason)
             .toList();
+    String owner = Phrases.quoted(group.name());
     for (NodeFault fault : after) {
       if (!standing.contains(fault.reason())
           || (now && (fault.latent() || group.nodeCount() == 0))) {
-        failures.add(
-            new Failure(
-                group.address(),
-                Phrases.quoted(group.name()),
-                Optional.of(group),
-                now,
-                fault,
-                cost(group, own, now, fault.stage())));
+        String cost = cost(group, own, now, fault.stage());
+        failures.add(new Failure(group.address(), owner, Optional.of(group), now, fault, cost));
       }
     }
-    unknownAfter.stream()
-        .filter(gap -> !unknownBefore.contains(gap))
-        .forEach(
-            gap ->
-                unchecked.add(gap.wantedFor("the next node of " + Phrases.quoted(group.name()))));
+    sayNewGaps(owner, unknownBefore, unknownAfter);
+  }
+
+  private void sayNewGaps(String owner, Set<MissingInput> before, Set<MissingInput> after) {
+    after.stream()
+        .filter(gap -> !before.contains(gap))
+        .forEach(gap -> unchecked.add(gap.wantedFor("the next node of " + owner)));
   }
 
   private List<NodeFault> faults(
@@ -155,47 +146,32 @@ public final class NextNodes {
           MissingInput.because(
               launch.template().isUnknown() || own.templateAfter().isEmpty()
                   ? "version %s of its launch template is not in this plan"
-                      .formatted(
-                          side.of(own.resource())
-                              .path(EksGroup.templatePath(side.of(own.resource())) + ".version")
-                              .shown())
+                      .formatted(own.templateBlock(side).get("version").shown())
                   : "its user data is not known until apply"));
     }
     // EKS puts a changed label on running nodes itself, and hands it to the next node's kubelet.
-    Stream<NodeFault> groupLabels =
+    Value labels = side.of(own.resource()).get("labels");
+    Optional<NodeFault> groupLabels =
         BootChecks.labels(
-            side.of(own.resource()).get("labels").fields().keySet(),
-            side.of(own.resource()).get("labels").sensitive(),
-            AttributeRef.of(own.resource(), "labels"))
+                labels.fields().keySet(),
+                labels.sensitive(),
+                AttributeRef.of(own.resource(), "labels"))
             .filter(any -> launch.bootstrap() == Launch.Bootstrap.EKS)
-            .map(NodeFault::asLatent)
-            .stream();
+            .map(NodeFault::asLatent);
+    AttributeRef placement = AttributeRef.of(own.resource(), own.subnetsAttribute());
     return Stream.of(
-            new LaunchChecks(
-                    cluster,
-                    own,
-                    side,
-                    launch,
-                    shape,
-                    why -> unknown.accept(MissingInput.because(why)))
-                .all(),
+            new LaunchChecks(cluster, own, side, launch, shape, unknown).all(),
             launch.bootFaults(cluster, shape.version()),
             cni.podLimit(shape, launch, side).stream(),
-            groupLabels,
-            cni.of(
-                group,
-                shape,
-                launch,
-                side,
-                AttributeRef.of(own.resource(), own.subnetsAttribute()),
-                unknown))
+            groupLabels.stream(),
+            cni.of(group, shape, launch, side, placement, unknown))
         .flatMap(each -> each)
         .distinct()
         .toList();
   }
 
-  private static String cost(NodeGroup group, EksGroup own, boolean now, NodeFault.Stage stage) {
-    if (stage == NodeFault.Stage.IN_SERVICE) {
+  private static String cost(NodeGroup group, EksGroup own, boolean now, Stage stage) {
+    if (stage == Stage.IN_SERVICE) {
       return "";
     }
     if (!now) {
@@ -210,36 +186,30 @@ public final class NextNodes {
           ? "The update takes old nodes away before it starts new ones, and then fails with all the others cordoned."
           : "The apply fails, most often with NodeCreationFailure after 15 minutes or more; old nodes stay.";
     }
-    if (stage == NodeFault.Stage.LAUNCH) {
+    if (stage == Stage.LAUNCH) {
       return "Auto Scaling cannot start an instance, and does not get back those that it terminates first.";
     }
-    return isOutage(group, own, stage)
+    return isOutage(group, stage)
         ? "Auto Scaling judges by EC2 health, so instances that start count as good: all %s can go, an outage of the whole group."
             .formatted(Phrases.count(group.nodeCount(), "working node"))
         : "Terraform does not wait for nodes to join, so the apply may well succeed.";
   }
 
-  private static boolean isOutage(NodeGroup group, EksGroup own, NodeFault.Stage stage) {
+  private static boolean isOutage(NodeGroup group, Stage stage) {
     boolean takenForGood =
-        !own.isManaged() && stage != NodeFault.Stage.LAUNCH && group.operation().removesNodes();
-    return stage != NodeFault.Stage.IN_SERVICE
+        !EksGroup.isManaged(group) && stage != Stage.LAUNCH && group.operation().removesNodes();
+    return stage != Stage.IN_SERVICE
         && group.nodeCount() > 0
         && (takenForGood || group.operation().leavesNoNodes());
   }
 
   /** The workloads on nodes that go with no working successor. */
   public List<WorkloadId> displacedBy(Failure failure) {
-    List<Node> nodes =
-        failure
-            .group
-            .filter(
-                group ->
-                    cluster
-                        .resourcesOf(group)
-                        .filter(own -> isOutage(group, own, failure.fault.stage()))
-                        .isPresent())
-            .map(NodeGroup::liveNodes)
-            .orElse(List.of());
+    NodeGroup group = failure.group.orElse(null);
+    if (group == null || !isOutage(group, failure.fault.stage())) {
+      return List.of();
+    }
+    List<Node> nodes = group.liveNodes();
     return cluster.state().flatMap(ClusterState::index).known().stream()
         .flatMap(
             index ->
@@ -254,18 +224,14 @@ public final class NextNodes {
     Query query = Query.in(cluster.scope());
     for (EksGroup group : cluster.groups()) {
       Value launch = group.launch(Side.AFTER);
-      Value named = group.resource().after().path(EksGroup.templatePath(group.resource().after()));
+      Value named = group.templateBlock(Side.AFTER);
       if (launch.isUnknown()
           && (group.resource().action().creates() || group.resource().changes("launch_template"))) {
         query = query.with(AwsTopic.LAUNCH_TEMPLATE, named.get("id").texts());
       }
       if (group.launch(Side.BEFORE).get("image_id").differsFrom(launch.get("image_id"))) {
-        query =
-            query.with(
-                AwsTopic.IMAGE,
-                launch.get("image_id").texts().stream()
-                    .filter(id -> id.startsWith("ami-"))
-                    .toList());
+        Optional<String> ami = launch.get("image_id").text().filter(id -> id.startsWith("ami-"));
+        query = query.with(AwsTopic.IMAGE, ami.stream().toList());
       }
     }
     return query.questions().isEmpty() ? Needs.NONE : Needs.of(List.of(query));
@@ -283,27 +249,19 @@ public final class NextNodes {
             .map(NodeFault::reason)
             .toList();
     String owner = "EC2NodeClass " + nodeClass.name();
-    boolean drifts =
-        nodeClass.resource().filter(it -> it.existsBefore() && it.action().changes()).isPresent();
-    new NodeClassChecks(cluster, cni, nodeClass, Side.AFTER, unknownAfter::add)
-        .all()
-        .filter(fault -> !standing.contains(fault.reason()))
-        .forEach(
-            fault ->
-                failures.add(
-                    new Failure(
-                        nodeClass
-                            .resource()
-                            .filter(it -> it.action().changes())
-                            .map(Resource::address)
-                            .orElse(fault.setting().address()),
-                        owner,
-                        Optional.empty(),
-                        drifts,
-                        fault,
-                        "Karpenter keeps drifted nodes while their replacements fail, and can add no capacity.")));
-    unknownAfter.stream()
-        .filter(gap -> !unknownBefore.contains(gap))
-        .forEach(gap -> unchecked.add(gap.wantedFor("the next node of " + owner)));
+    Optional<Manifest> edit = nodeClass.edit();
+    boolean drifts = edit.filter(it -> it.resource().existsBefore()).isPresent();
+    String cost =
+        "Karpenter keeps drifted nodes while their replacements fail, and can add no capacity.";
+    for (NodeFault fault :
+        new NodeClassChecks(cluster, cni, nodeClass, Side.AFTER, unknownAfter::add)
+            .all()
+            .toList()) {
+      if (!standing.contains(fault.reason())) {
+        ResourceAddress at = edit.map(Manifest::setting).orElse(fault.setting()).address();
+        failures.add(new Failure(at, owner, Optional.empty(), drifts, fault, cost));
+      }
+    }
+    sayNewGaps(owner, unknownBefore, unknownAfter);
   }
 }

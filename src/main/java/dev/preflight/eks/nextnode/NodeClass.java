@@ -6,7 +6,6 @@ import dev.preflight.kube.CustomResources.Selectors;
 import dev.preflight.kube.Kind;
 import dev.preflight.model.objects.ObjectSet;
 import dev.preflight.terraform.Side;
-import dev.preflight.terraform.plan.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +35,9 @@ record NodeClass(String name, Optional<Selectors> selectors, Optional<Manifest> 
     return List.copyOf(byName.values());
   }
 
-  Optional<Resource> resource() {
-    return manifest.map(Manifest::resource);
+  /** Its manifest, if this apply writes it. */
+  Optional<Manifest> edit() {
+    return manifest.filter(it -> it.resource().action().changes());
   }
 
   /** One that is new selects nothing. */

@@ -9,12 +9,14 @@ import dev.preflight.kube.CustomResources.Selector;
 import dev.preflight.kube.CustomResources.Selectors;
 import dev.preflight.kube.Quantity;
 import dev.preflight.model.AttributeRef;
+import dev.preflight.model.KubeVersion;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -38,33 +40,22 @@ record NodeClassChecks(
             .manifest()
             .map(it -> it.spec().get("associatePublicIPAddress"))
             .orElse(Value.ABSENT);
+    List<String> inUse =
+        side == Side.BEFORE || subnets.isEmpty()
+            ? subnets
+            : new NodeClassChecks(cluster, cni, nodeClass.before(cluster), Side.BEFORE, any -> {})
+                .selected(Selectors::subnets, Subnets.TYPE);
     List<NodeFault> faults = new ArrayList<>();
     for (String id : subnets) {
       Resource subnet = cluster.subnets().inPlan(id).orElseThrow().resource();
       AttributeRef setting =
-          nodeClass
-              .resource()
-              .filter(it -> it.action().changes())
-              .flatMap(any -> nodeClass.manifest())
-              .map(Manifest::setting)
-              .orElse(AttributeRef.of(subnet, "tags"));
-      boolean inUse =
-          side == Side.BEFORE
-              || new NodeClassChecks(
-                      cluster, cni, nodeClass.before(cluster), Side.BEFORE, any -> {})
-                  .selected(Selectors::subnets, Subnets.TYPE)
-                  .contains(id);
+          nodeClass.edit().map(Manifest::setting).orElse(AttributeRef.of(subnet, "tags"));
       new SubnetChecks(cluster, side, false, publicIp, setting, "associatePublicIPAddress", setting)
-          .of(id, inUse)
+          .of(id, inUse.contains(id))
           .ifPresent(faults::add);
-      cluster
-          .subnets()
-          .zone(id)
-          .ifPresent(
-              zone ->
-                  cni.inZone(zone, side, setting, unchecked)
-                      .map(fault -> fault.certainIf(false))
-                      .forEach(faults::add));
+      cluster.subnets().zone(id).stream()
+          .flatMap(zone -> cni.inZone(zone, side, setting, unchecked))
+          .forEach(fault -> faults.add(fault.certainIf(false)));
     }
     return faults.stream().distinct();
   }
@@ -90,16 +81,16 @@ record NodeClassChecks(
     if (spec.get("userData").isUnknown()) {
       unchecked.accept(MissingInput.because("its user data is not known until apply"));
     }
-    spec.get("blockDeviceMappings").items().stream()
-        .map(disk -> disk.path("ebs.kmsKeyID"))
-        .filter(key -> !key.isUnset())
-        .forEach(
-            key ->
-                unchecked.accept(
-                    MissingInput.because(
-                        "whether Karpenter's role may use the KMS key "
-                            + key.shown()
-                            + " is not worked out")));
+    for (Value disk : spec.get("blockDeviceMappings").items()) {
+      Value key = disk.path("ebs.kmsKeyID");
+      if (!key.isUnset()) {
+        unchecked.accept(
+            MissingInput.because(
+                "whether Karpenter's role may use the KMS key "
+                    + key.shown()
+                    + " is not worked out"));
+      }
+    }
     Value role = spec.get("role");
     boolean inPlan =
         role.isUnset()
@@ -108,7 +99,7 @@ record NodeClassChecks(
     if (!inPlan) {
       unchecked.accept(MissingInput.because("the role " + role.shown() + " is not in this plan"));
     }
-    if (side == Side.AFTER && nodeClass.resource().filter(Resource::existsBefore).isPresent()) {
+    if (side == Side.AFTER && written.resource().existsBefore()) {
       sayIfNoneIsSelected(Selectors::subnets, Subnets.TYPE, "subnetSelectorTerms");
       sayIfNoneIsSelected(
           Selectors::securityGroups, "aws_security_group", "securityGroupSelectorTerms");
@@ -131,14 +122,9 @@ record NodeClassChecks(
         .filter(disk -> disk.get("deviceName").texts().contains(LaunchChecks.ROOT_DEVICE))
         .flatMap(disk -> disk.path("ebs.volumeSize").text().stream())
         .flatMap(size -> Quantity.units(size).stream().boxed())
+        .map(bytes -> (int) Math.ceil(bytes / (double) (1 << 30)))
         .flatMap(
-            bytes ->
-                LaunchChecks.rootVolume(
-                    ami,
-                    (int) Math.ceil(bytes / (double) (1 << 30)),
-                    written.setting(),
-                    "volumeSize")
-                    .stream());
+            gib -> LaunchChecks.rootVolume(ami, gib, written.setting(), "volumeSize").stream());
   }
 
   private Stream<NodeFault> boots(Manifest written) {
@@ -179,21 +165,17 @@ record NodeClassChecks(
             ? UserData.UNKNOWN
             : UserData.ofText(text.text().orElse(""), written.resource().after().hasSensitive());
     boolean custom = family.equals("Custom");
-    return Stream.concat(
-        rootVolume(written, ami),
+    Launch launch =
         new Launch(
-                custom && ami.os() == NodeAmi.Os.UNKNOWN
-                    ? NodeAmi.of("", cluster.lookups(), written.setting())
-                    : ami,
-                custom ? Launch.Bootstrap.OWN : Launch.Bootstrap.KARPENTER,
-                data,
-                written.setting(),
-                Value.ABSENT,
-                Map.of())
-            .bootFaults(
-                cluster,
-                side == Side.BEFORE
-                    ? cluster.controlPlane().before()
-                    : cluster.controlPlane().after()));
+            custom && ami.os() == NodeAmi.Os.UNKNOWN
+                ? NodeAmi.of("", cluster.lookups(), written.setting())
+                : ami,
+            custom ? Launch.Bootstrap.OWN : Launch.Bootstrap.KARPENTER,
+            data,
+            written.setting(),
+            Value.ABSENT,
+            Map.of());
+    Optional<KubeVersion> kubelet = side == Side.BEFORE ? cluster.from() : cluster.target();
+    return Stream.concat(rootVolume(written, ami), launch.bootFaults(cluster, kubelet));
   }
 }

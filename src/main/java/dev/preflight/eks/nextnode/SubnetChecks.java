@@ -3,6 +3,7 @@ package dev.preflight.eks.nextnode;
 import dev.preflight.aws.vpc.Egress;
 import dev.preflight.aws.vpc.Subnets;
 import dev.preflight.eks.cluster.EksCluster;
+import dev.preflight.eks.nextnode.NodeFault.Stage;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.terraform.Side;
@@ -33,15 +34,10 @@ record SubnetChecks(
     }
     Resource resource = subnet.get().resource();
     Optional<String> own = cluster.current("vpc_config.vpc_id").text();
-    if (managed
-        && own.isPresent()
-        && subnet
-            .get()
-            .vpc()
-            .filter(vpc -> vpc.startsWith("vpc-") && !vpc.equals(own.get()))
-            .isPresent()) {
+    Optional<String> vpc = subnet.get().vpc().filter(it -> it.startsWith("vpc-"));
+    if (managed && own.isPresent() && vpc.isPresent() && !vpc.equals(own)) {
       return Optional.of(
-          NodeFault.Stage.LAUNCH.fault(
+          Stage.LAUNCH.fault(
               placement,
               resource + " is in another VPC than the cluster",
               "use subnets of " + own.get()));
@@ -50,7 +46,7 @@ record SubnetChecks(
         && (asked.isFalse()
             || (asked.isUnset() && side.of(resource).get("map_public_ip_on_launch").isFalse()))) {
       return Optional.of(
-          (managed && !asked.isFalse() ? NodeFault.Stage.LAUNCH : NodeFault.Stage.JOIN)
+          (managed && !asked.isFalse() ? Stage.LAUNCH : Stage.JOIN)
               .fault(
                   asked.isFalse() ? askedAt : AttributeRef.of(resource, "map_public_ip_on_launch"),
                   resource
@@ -64,21 +60,18 @@ record SubnetChecks(
         !inUse
             && egress.kind() == Egress.Kind.CLOSED
             && cluster.groups().stream()
-                .flatMap(
-                    other ->
-                        other.resource().before().get(other.subnetsAttribute()).texts().stream())
+                .flatMap(other -> other.subnetsBefore().stream())
                 .anyMatch(other -> cluster.lookups().egress(other, side).isOpen());
-    return othersLeave
-            && side.all(cluster.plan(), "aws_vpc_endpoint").stream()
-                .noneMatch(
-                    one -> side.of(one).get("service_name").text().orElse("").endsWith(".ecr.api"))
-        ? Optional.of(
-            NodeFault.Stage.JOIN
-                .fault(
-                    placement,
-                    resource + " has no way to the registry and to EC2, as " + egress.story(),
-                    "associate it with a route table that leads to a NAT gateway")
-                .certainIf(false))
-        : Optional.empty();
+    if (!othersLeave || hasRegistryEndpoint()) {
+      return Optional.empty();
+    }
+    String reason = resource + " has no way to the registry and to EC2, as " + egress.story();
+    String fix = "associate it with a route table that leads to a NAT gateway";
+    return Optional.of(Stage.JOIN.fault(placement, reason, fix).certainIf(false));
+  }
+
+  private boolean hasRegistryEndpoint() {
+    return side.all(cluster.plan(), "aws_vpc_endpoint").stream()
+        .anyMatch(one -> side.of(one).get("service_name").text().orElse("").endsWith(".ecr.api"));
   }
 }

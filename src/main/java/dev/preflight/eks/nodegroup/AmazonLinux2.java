@@ -39,14 +39,10 @@ public final class AmazonLinux2 {
     List<Request> requests = new ArrayList<>();
     for (Resource group : cluster.parts("aws_eks_node_group")) {
       String type = group.after().get("ami_type").text().orElse("");
-      if (asksForAmi(group)) {
-        versionOf(group, cluster)
-            .filter(version -> version.isAbove(LAST))
-            .ifPresent(
-                version ->
-                    requests.add(
-                        new Request(
-                            AttributeRef.of(group, "ami_type"), version, type, wayOff(type))));
+      Optional<KubeVersion> version = versionOf(group, cluster).filter(it -> it.isAbove(LAST));
+      if (asksForAmi(group) && version.isPresent()) {
+        requests.add(
+            new Request(AttributeRef.of(group, "ami_type"), version.get(), type, wayOff(type)));
       }
     }
     return requests;
@@ -70,15 +66,11 @@ public final class AmazonLinux2 {
 
   /** Of a managed node group whose AMI type is one of these. */
   static Optional<VersionPin.Ceiling> ceilingOf(EksGroup group) {
-    return group
-        .resource()
-        .latest("ami_type")
-        .text()
-        .filter(type -> type.startsWith("AL2_"))
-        .map(
-            type ->
-                new VersionPin.Ceiling(
-                    LAST, type + " has no AMI after " + LAST + ", so " + wayOff(type)));
+    String type = group.resource().latest("ami_type").text().orElse("");
+    String instead = type + " has no AMI after " + LAST + ", so " + wayOff(type);
+    return type.startsWith("AL2_")
+        ? Optional.of(new VersionPin.Ceiling(LAST, instead))
+        : Optional.empty();
   }
 
   private static String wayOff(String amiType) {

@@ -55,12 +55,7 @@ public record AmiAdvice(EksCluster cluster, EksGroup group, NodeShape shape, Kub
         shape.image().map(NodeShape.Image::setting).orElse(AttributeRef.block(group.address()));
     return AmiFamily.ofAmi(amiName())
         .filter(family -> family.reaches(target) && PUBLISHED_NAME.matcher(amiName()).find())
-        .flatMap(
-            family ->
-                variant()
-                    .flatMap(
-                        variant ->
-                            family.parameter(target, variant, isArm(), family.edition(amiName()))))
+        .flatMap(family -> parameter(family, family))
         .flatMap(this::read)
         .map(id -> Edit.set(at.address(), at.path(), id))
         .orElseGet(() -> Edit.unknown(at.address(), at.path(), fix()));
@@ -69,20 +64,13 @@ public record AmiAdvice(EksCluster cluster, EksGroup group, NodeShape shape, Kub
   /** For a managed group that pins a release of the AMI which EKS chooses. */
   public Edit release() {
     Optional<String> parameter = releaseParameter(group, target);
+    String byHand =
+        "set release_version of %s to one for %s".formatted(group.address(), target)
+            + parameter.map(AmiAdvice::howToRead).orElse("");
     return parameter
         .flatMap(this::read)
         .map(release -> Edit.set(group.address(), "release_version", release))
-        .orElseGet(
-            () ->
-                Edit.unknown(
-                    group.address(),
-                    "release_version",
-                    "set release_version of %s to one for %s".formatted(group.address(), target)
-                        + parameter
-                            .map(
-                                it ->
-                                    ", from `aws ssm get-parameter --name " + Shell.quote(it) + "`")
-                            .orElse("")));
+        .orElse(Edit.unknown(group.address(), "release_version", byHand));
   }
 
   /** It stands beside the AMI's id, under a name that depends on the family. */
@@ -108,19 +96,24 @@ public record AmiAdvice(EksCluster cluster, EksGroup group, NodeShape shape, Kub
 
   private String choose(AmiFamily family, AmiFamily present) {
     String set = "set the AMI to one of %s for %s".formatted(family.name(), target);
-    return variant()
-        .flatMap(variant -> family.parameter(target, variant, isArm(), present.edition(amiName())))
+    return parameter(family, present)
         .map(parameter -> set + ": your own build, or " + published(parameter))
         .orElse(set + ", of the same edition and with the same drivers");
+  }
+
+  private Optional<String> parameter(AmiFamily family, AmiFamily present) {
+    return variant()
+        .flatMap(variant -> family.parameter(target, variant, isArm(), present.edition(amiName())));
   }
 
   private String published(String parameter) {
     return read(parameter)
         .map(id -> Phrases.quoted(id) + " (" + parameter + ")")
-        .orElse(
-            "the published one, from `aws ssm get-parameter --name "
-                + Shell.quote(parameter)
-                + "`");
+        .orElse("the published one" + howToRead(parameter));
+  }
+
+  private static String howToRead(String parameter) {
+    return ", from `aws ssm get-parameter --name " + Shell.quote(parameter) + "`";
   }
 
   /**

@@ -43,21 +43,19 @@ public final class DriftingPools {
             pools ->
                 pools.stream().allMatch(NodePoolRolls::isAutoMode)
                     ? Fact.of(pools)
-                    : resources
-                        .ec2NodeClasses()
-                        .map(
-                            classes ->
-                                pools.stream()
-                                    .filter(
-                                        pool ->
-                                            NodePoolRolls.isAutoMode(pool)
-                                                || selectsByAlias(pool, classes))
-                                    .toList()));
+                    : resources.ec2NodeClasses().map(classes -> following(pools, classes)));
+  }
+
+  private static List<NodePool> following(
+      List<NodePool> pools, List<CustomResources.Ec2NodeClass> classes) {
+    return pools.stream()
+        .filter(pool -> NodePoolRolls.isAutoMode(pool) || selectsByAlias(pool, classes))
+        .toList();
   }
 
   private static List<Node> nodesOf(EksCluster cluster, Predicate<String> pool) {
     return Membership.nodesRead(cluster).stream()
-        .filter(node -> node.label(Membership.POOL_LABEL).filter(pool).isPresent())
+        .filter(node -> node.label(NodePoolRolls.POOL_LABEL).filter(pool).isPresent())
         .toList();
   }
 
@@ -79,15 +77,9 @@ public final class DriftingPools {
         NodePoolRolls.runnerOf(pool)
             + " follows the control plane to "
             + cluster.target().orElseThrow();
-    Machines machines =
-        new Machines(
-            cluster,
-            nodes.stream()
-                .flatMap(node -> node.instanceType().stream())
-                .distinct()
-                .sorted()
-                .toList(),
-            nodes);
+    List<String> types =
+        nodes.stream().flatMap(node -> node.instanceType().stream()).distinct().sorted().toList();
+    Machines machines = new Machines(cluster, types, nodes, type -> Integer.MAX_VALUE);
     Function<Optional<KubeVersion>, NodeShape> shape =
         version ->
             NodePoolRolls.shape(

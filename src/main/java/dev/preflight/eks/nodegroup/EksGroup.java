@@ -3,10 +3,13 @@ package dev.preflight.eks.nodegroup;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.KubeVersion;
+import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -25,6 +28,16 @@ public record EksGroup(
     return resource.type().equals(MANAGED) || resource.type().equals(SELF_MANAGED);
   }
 
+  /** Whether the model's group is a managed node group. */
+  public static boolean isManaged(NodeGroup group) {
+    return group.address().block().startsWith(MANAGED + ".");
+  }
+
+  /** The AMI that a launch template sets, as against a release of the one that EKS chooses. */
+  public static Optional<NodeShape.Image> customAmi(NodeShape shape) {
+    return shape.image().filter(image -> !image.setting().path().equals("release_version"));
+  }
+
   public String subnetsAttribute() {
     return isManaged() ? "subnet_ids" : "vpc_zone_identifier";
   }
@@ -37,8 +50,26 @@ public record EksGroup(
     return isManaged() ? "node_group_name" : "name";
   }
 
+  public String desiredAttribute() {
+    return isManaged() ? "scaling_config.desired_size" : "desired_capacity";
+  }
+
   public boolean isManaged() {
     return resource.type().equals(MANAGED);
+  }
+
+  /** Its name in AWS now; empty for a new group. */
+  public Optional<String> nameBefore() {
+    return resource.before().get(nameAttribute()).text();
+  }
+
+  public List<String> subnetsBefore() {
+    return resource.before().get(subnetsAttribute()).texts();
+  }
+
+  /** The block that names its launch template and the version. */
+  public Value templateBlock(Side side) {
+    return side.of(resource).path(templatePath(side.of(resource)));
   }
 
   /** The settings that its present nodes were launched with. */
@@ -57,7 +88,7 @@ public record EksGroup(
    */
   public Value launch(Side side) {
     Value values = side.of(resource);
-    Value named = values.path(templatePath(values));
+    Value named = templateBlock(side);
     if ((side == Side.BEFORE ? templateBefore : templateAfter).isEmpty()) {
       return named.isUnset() && values.get("launch_configuration").isUnset()
           ? Value.ABSENT
@@ -110,7 +141,7 @@ public record EksGroup(
 
   /** The launch template that this apply deletes or replaces, though the group still names it. */
   public Optional<ResourceAddress> lostTemplate() {
-    Value named = resource.after().path(templatePath(resource.after()));
+    Value named = templateBlock(Side.AFTER);
     Value id = named.get("id").isUnset() ? named.get("launch_template_id") : named.get("id");
     if (id.isUnknown() && resource.action() == Action.UPDATE) {
       return Optional.empty();
@@ -122,6 +153,10 @@ public record EksGroup(
                 template.type().equals("aws_launch_template") && template.action().destroys())
         .filter(template -> !template.existsAfter() || id.text().isPresent())
         .map(Resource::address);
+  }
+
+  public String templateVersionPath() {
+    return templatePath(resource.after()) + ".version";
   }
 
   public AttributeRef templateSetting() {

@@ -28,9 +28,6 @@ record Machines(
     List<String> types,
     List<Node> examples,
     ToIntFunction<Ec2.InstanceType> podLimit) {
-  Machines(EksCluster cluster, List<String> types, List<Node> examples) {
-    this(cluster, types, examples, type -> Integer.MAX_VALUE);
-  }
 
   Optional<NodeShape.Allocatable> allocatable() {
     Optional<Resources> own = smallest(examples.stream());
@@ -57,15 +54,16 @@ record Machines(
 
   /** Only the rehearsal needs this, so a run without cluster state never loads the table. */
   private Optional<Resources> estimate(String type) {
-    Optional<VpcCniSettings> cni = cluster.state().known().map(VpcCniSettings::running);
-    return cni.flatMap(any -> InstanceTypes.find(cluster.aws(), type))
-        .map(
-            known ->
-                EksAllocatable.allocatable(
-                    known,
-                    Math.min(
-                        podLimit.applyAsInt(known),
-                        EksAllocatable.maxPods(known, cni.orElseThrow()))));
+    return cluster
+        .state()
+        .known()
+        .map(VpcCniSettings::running)
+        .flatMap(cni -> InstanceTypes.find(cluster.aws(), type).map(known -> estimate(known, cni)));
+  }
+
+  private Resources estimate(Ec2.InstanceType type, VpcCniSettings cni) {
+    int pods = Math.min(podLimit.applyAsInt(type), EksAllocatable.maxPods(type, cni));
+    return EksAllocatable.allocatable(type, pods);
   }
 
   private static Optional<Resources> smallest(Stream<Node> nodes) {

@@ -3,8 +3,6 @@ package dev.preflight.eks.nodegroup;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
 import dev.preflight.eks.cluster.EksCluster;
-import dev.preflight.fact.Facts;
-import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Node;
 import dev.preflight.model.objects.NodePoolRolls;
@@ -18,12 +16,11 @@ import java.util.stream.Collectors;
 
 /** Which live nodes belong to which of a cluster's groups. */
 public final class Membership {
-  static final String GROUP_LABEL = "eks.amazonaws.com/nodegroup";
-  static final String POOL_LABEL = NodePoolRolls.POOL_LABEL;
-  private static final String COMPUTE_LABEL = "eks.amazonaws.com/compute-type";
+  public static final String GROUP_LABEL = "eks.amazonaws.com/nodegroup";
+  public static final String COMPUTE_LABEL = "eks.amazonaws.com/compute-type";
 
   private final EksCluster cluster;
-  private final Facts aws;
+
   private final Map<String, List<Node>> managed = new HashMap<>();
   private final Map<EksGroup, Map<String, String>> labelsByGroup = new HashMap<>();
   private final List<Node> selfManaged = new ArrayList<>();
@@ -35,31 +32,31 @@ public final class Membership {
         .toList();
   }
 
-  public Membership(EksCluster cluster, List<Node> nodes, Facts aws) {
+  public Membership(EksCluster cluster, List<Node> nodes) {
     this.cluster = cluster;
-    this.aws = aws;
     for (Node node : nodes) {
       Optional<String> group = node.label(GROUP_LABEL);
       if (group.isPresent()) {
         managed.computeIfAbsent(group.get(), name -> new ArrayList<>()).add(node);
-      } else if (node.label(POOL_LABEL).isEmpty() && node.label(COMPUTE_LABEL).isEmpty()) {
+      } else if (node.label(NodePoolRolls.POOL_LABEL).isEmpty()
+          && node.label(COMPUTE_LABEL).isEmpty()) {
         selfManaged.add(node);
       }
     }
   }
 
   public List<Node> of(EksGroup group) {
-    Value before = group.resource().before();
-    if (group.isManaged()) {
-      return List.copyOf(before.get("node_group_name").text().map(managed::get).orElse(List.of()));
-    }
-    return before.get("name").text().map(name -> ofScalingGroup(group, name)).orElse(List.of());
+    return group
+        .nameBefore()
+        .map(name -> group.isManaged() ? managed.get(name) : ofScalingGroup(group, name))
+        .map(List::copyOf)
+        .orElse(List.of());
   }
 
   /** No label names an Auto Scaling group. Without AWS, take the nodes that only it could start. */
   private List<Node> ofScalingGroup(EksGroup group, String name) {
     Optional<Ec2.ScalingGroup> live =
-        aws.get(AwsTopic.SCALING_GROUP, cluster.scope(), name).known();
+        cluster.aws().get(AwsTopic.SCALING_GROUP, cluster.scope(), name).known();
     if (live.isPresent()) {
       Set<String> ids =
           live.get().instances().stream().map(Ec2.ScalingInstance::id).collect(Collectors.toSet());

@@ -60,15 +60,14 @@ public final class NodeGroupOperations {
     Optional<Operation.Shrink> shrink = shrink();
     if (!causes.isEmpty()) {
       return group.isManaged()
-          ? new Operation.Roll(
-              causes, onManagedRoll(), managedPace(resource, before, nodes), shrink)
+          ? new Operation.Roll(causes, onManagedRoll(), managedPace(), shrink)
           : new Operation.Roll(causes, onTermination("An instance refresh"), refreshPace(), shrink);
     }
     return shrink.isPresent() ? shrink.get() : new Operation.Untouched();
   }
 
   private Optional<Operation.Shrink> shrink() {
-    String desired = group.isManaged() ? "scaling_config.desired_size" : "desired_capacity";
+    String desired = group.desiredAttribute();
     String path = resource.changes(desired) || group.isManaged() ? desired : "max_size";
     int lost = nodes - NodeShapes.size(resource.after()).desired();
     Optional<Integer> from = resource.before().path(path).integer();
@@ -94,21 +93,12 @@ public final class NodeGroupOperations {
   }
 
   /** The provider rolls first and sends a new update_config after, so the old one sets the pace. */
-  public static Pace managedPace(Resource resource, Optional<NodeShape> before, int nodes) {
+  private Pace managedPace() {
     Value config = resource.before().get("update_config");
+    int count = config.get("max_unavailable").integer().orElse(0);
+    int percent = config.get("max_unavailable_percentage").integer().orElse(0);
     int batch =
-        config
-            .get("max_unavailable")
-            .integer()
-            .filter(count -> count > 0)
-            .or(
-                () ->
-                    config
-                        .get("max_unavailable_percentage")
-                        .integer()
-                        .map(percent -> percentUp(nodes, percent)))
-            .map(count -> Math.max(1, Math.min(MOST_IN_PARALLEL, count)))
-            .orElse(1);
+        Math.max(1, Math.min(MOST_IN_PARALLEL, count > 0 ? count : percentUp(nodes, percent)));
     int zones = before.map(NodeShape::zoneCount).orElse(1);
     boolean minimal = config.get("update_strategy").texts().contains("MINIMAL");
     Duration timeout =
@@ -182,7 +172,7 @@ public final class NodeGroupOperations {
             ? " leaves the drain to a lifecycle hook, and terminates the instance when that times out."
             : " terminates instances without draining them.";
     var pdbs = hooked ? Draining.PdbHandling.UNPROMISED : Draining.PdbHandling.NOT_DRAINED;
-    return new Draining(pdbs, operation + how, Optional.empty(), Optional.empty());
+    return new Draining(pdbs, operation + how);
   }
 
   /** A provider from before update_strategy leaves the attribute out of the state altogether. */

@@ -171,35 +171,32 @@ final class NodeGroupValidation {
             ? Launch.of(cluster, group, Side.BEFORE).otherArchitecture()
             : Optional.empty();
     Launch after = Launch.of(cluster, group, Side.AFTER);
+    AttributeRef setting = after.ami().setting();
     return after
         .otherArchitecture()
         .filter(reason -> !before.equals(Optional.of(reason)))
         .map(
-            reason ->
-                new RejectedChange(
-                    reason, List.of(), Launch.SAME_ARCHITECTURE, after.ami().setting(), List.of()));
+            why ->
+                new RejectedChange(why, List.of(), Launch.SAME_ARCHITECTURE, setting, List.of()));
   }
 
   /**
    * The API's text accepts only the cluster's version, though groups a minor behind have been made.
    */
   private Optional<RejectedChange> versionBehindCluster() {
-    return KubeVersion.of(resource.after().get("version"))
-        .filter(any -> resource.action().creates())
-        .flatMap(
-            version ->
-                cluster
-                    .target()
-                    .filter(target -> target.isAbove(version))
-                    .map(
-                        target ->
-                            RejectedChange.of(
-                                    resource,
-                                    "version",
-                                    "EKS documents that a new node group takes only the cluster's version, which is %s and not %s"
-                                        .formatted(target, version),
-                                    "set version = \"%s\"".formatted(target))
-                                .uncertain()));
+    KubeVersion version = KubeVersion.of(resource.after().get("version")).orElse(null);
+    KubeVersion target = cluster.target().orElse(null);
+    if (!resource.action().creates()
+        || version == null
+        || target == null
+        || !target.isAbove(version)) {
+      return Optional.empty();
+    }
+    String reason =
+        "EKS documents that a new node group takes only the cluster's version, which is %s and not %s"
+            .formatted(target, version);
+    String fix = "set version = \"%s\"".formatted(target);
+    return Optional.of(RejectedChange.of(resource, "version", reason, fix).uncertain());
   }
 
   /** The API's text forbids it, and the guide to rolling a cluster back does it. */

@@ -12,6 +12,7 @@ import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.VersionPin;
+import dev.preflight.terraform.plan.Configuration;
 import dev.preflight.terraform.plan.Resource;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +23,7 @@ public final class NodeGroups {
   private NodeGroups() {}
 
   public static List<NodeGroup> of(EksCluster cluster) {
-    Membership membership = new Membership(cluster, Membership.nodesRead(cluster), cluster.aws());
+    Membership membership = new Membership(cluster, Membership.nodesRead(cluster));
     return Stream.concat(
             cluster.groups().stream().map(group -> model(cluster, group, membership.of(group))),
             DriftingPools.of(cluster).stream())
@@ -31,6 +32,7 @@ public final class NodeGroups {
 
   /** What to ask AWS about the groups of a cluster whose nodes or version change. */
   public static Query query(EksCluster cluster) {
+    Configuration code = cluster.plan().configuration();
     Query query = cluster.asking(AwsTopic.CLUSTER, AwsTopic.NODEGROUPS);
     for (EksGroup group : cluster.groups()) {
       List<String> name = group.resource().before().get("name").texts();
@@ -46,23 +48,14 @@ public final class NodeGroups {
       }
       NodeShape shape = group.after().orElseThrow();
       KubeVersion target = cluster.target().orElseThrow();
-      if (shape.image().filter(it -> !it.setting().path().equals("release_version")).isPresent()) {
+      if (EksGroup.customAmi(shape).isPresent()) {
         // Which of these applies depends on the AMI's name, which is read at the same time.
         query =
             query.with(AwsTopic.PARAMETER, AmiFamily.parameters(target, AmiAdvice.isArm(shape)));
-      } else if (!cluster
-          .plan()
-          .configuration()
-          .expression(group.address(), "release_version")
-          .isUnset()) {
-        query =
-            query.with(
-                AwsTopic.PARAMETER,
-                cluster
-                    .resourcesOf(group)
-                    .flatMap(it -> AmiAdvice.releaseParameter(it, target))
-                    .stream()
-                    .toList());
+      } else if (!code.expression(group.address(), "release_version").isUnset()) {
+        Optional<String> parameter =
+            cluster.resourcesOf(group).flatMap(it -> AmiAdvice.releaseParameter(it, target));
+        query = query.with(AwsTopic.PARAMETER, parameter.stream().toList());
       }
     }
     return query;

@@ -10,6 +10,7 @@ import dev.preflight.model.AttributeRef;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeShape;
 import dev.preflight.terraform.plan.Action;
+import dev.preflight.terraform.plan.Configuration;
 import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -54,7 +55,7 @@ public final class NodeShapes {
             .or(() -> image.isPresent() ? oldestKubelet() : Optional.empty())
             .or(() -> KubeVersion.of(side.get("version")))
             .or(this::oldestKubelet);
-    return shape(side, group.launchBefore(), version, image, subnetsIn(side).texts());
+    return shape(side, group.launchBefore(), version, image, group.subnetsBefore());
   }
 
   /** {@code newNodes} says whether the nodes take up what the launch template has become. */
@@ -134,15 +135,12 @@ public final class NodeShapes {
    */
   public static List<String> instanceTypes(
       EksCluster cluster, Resource group, Value side, Value launch) {
+    Configuration code = cluster.plan().configuration();
     boolean defaulted =
         side.get("instance_types").isUnknown()
             && (side.get("launch_template").isUnset()
                 || (launch instanceof Value.Fields && launch.get("instance_type").isUnset()))
-            && cluster
-                .plan()
-                .configuration()
-                .expression(group.address(), "instance_types")
-                .isUnset();
+            && code.expression(group.address(), "instance_types").isUnset();
     return defaulted ? List.of(DEFAULT_TYPE) : instanceTypes(side, launch);
   }
 
@@ -172,11 +170,9 @@ public final class NodeShapes {
     for (Value taint : side.get("taint").items()) {
       String effect = taint.get("effect").text().orElse("");
       String value = taint.get("value").text().orElse("");
-      taint
-          .get("key")
-          .text()
-          .ifPresent(
-              key -> taints.add(new Taint(key, value, EFFECTS.getOrDefault(effect, effect))));
+      for (String key : taint.get("key").texts()) {
+        taints.add(new Taint(key, value, EFFECTS.getOrDefault(effect, effect)));
+      }
     }
     boolean complete =
         launch.get("user_data").isUnset()
@@ -208,30 +204,23 @@ public final class NodeShapes {
   /** The provider sends a release only when it changes. Bottlerocket's is its own OS version. */
   private Optional<NodeShape.Image> requestedRelease() {
     Value planned = resource.after().get("release_version");
+    AttributeRef setting = AttributeRef.of(resource, "release_version");
     if (planned.isUnknown() && resource.action() == Action.UPDATE) {
-      return Optional.of(NodeShape.Image.unknown(AttributeRef.of(resource, "release_version")));
+      return Optional.of(NodeShape.Image.unknown(setting));
     }
     boolean namesKubernetes =
         !resource.after().get("ami_type").text().orElse("").startsWith("BOTTLEROCKET");
-    return resource
-        .after()
-        .get("release_version")
+    return planned
         .text()
         .filter(release -> resource.action().creates() || resource.changes("release_version"))
         .map(
             release ->
                 new NodeShape.Image(
-                    release,
-                    namesKubernetes ? KubeVersion.parse(release) : Optional.empty(),
-                    AttributeRef.of(resource, "release_version")));
+                    release, KubeVersion.parse(release).filter(any -> namesKubernetes), setting));
   }
 
   private Optional<KubeVersion> oldestKubelet() {
     return KubeVersion.oldestKubelet(liveNodes);
-  }
-
-  private Value subnetsIn(Value side) {
-    return side.get(group.subnetsAttribute());
   }
 
   private List<String> zones(Value side, List<String> subnets) {
@@ -242,8 +231,7 @@ public final class NodeShapes {
     } else if (!side.get("availability_zones").texts().isEmpty()) {
       known = side.get("availability_zones").texts().stream();
     } else {
-      boolean sameSubnets =
-          Set.copyOf(subnets).equals(Set.copyOf(subnetsIn(resource.before()).texts()));
+      boolean sameSubnets = Set.copyOf(subnets).equals(Set.copyOf(group.subnetsBefore()));
       known =
           sameSubnets ? liveNodes.stream().flatMap(node -> node.zone().stream()) : Stream.empty();
     }

@@ -82,49 +82,36 @@ final class RollCauses {
   /** A template's own tags make no new version, though the plan shows its number as unknown. */
   private static boolean staysOnLatest(EksGroup group) {
     Resource resource = group.resource();
-    String block = EksGroup.templatePath(resource.before());
+    String version = EksGroup.templatePath(resource.before()) + ".version";
     Value before = group.launchBefore();
-    return group
+    Value after = group.launchAfter();
+    return group.templateBefore().isPresent()
+        && group
             .templateAfter()
             .filter(it -> it.action() == Action.UPDATE)
             .equals(group.templateBefore())
-        && group.templateBefore().isPresent()
-        && before.get("tags_all").differsFrom(group.launchAfter().get("tags_all"))
-        && group.launchAfter().get("latest_version").isUnknown()
-        && BOOKKEEPING.containsAll(before.changedFields(group.launchAfter()))
-        && resource
-            .after()
-            .path(block + ".version")
-            .text()
-            .filter(it -> !it.startsWith("$"))
-            .isEmpty()
-        && !resource.before().path(block + ".version").differsFrom(before.get("latest_version"));
+        && before.get("tags_all").differsFrom(after.get("tags_all"))
+        && after.get("latest_version").isUnknown()
+        && BOOKKEEPING.containsAll(before.changedFields(after))
+        && resource.after().path(version).text().filter(it -> !it.startsWith("$")).isEmpty()
+        && !resource.before().path(version).differsFrom(before.get("latest_version"));
   }
 
   /** Whether the provider sends an update to the template version that a managed group is on. */
   static boolean resendsVersion(EksGroup group) {
+    Resource resource = group.resource();
     return group.isManaged()
-        && group.resource().action() == Action.UPDATE
-        && group
-            .resource()
-            .after()
-            .path("launch_template.version")
-            .text()
-            .orElse("")
-            .startsWith("$")
-        && group.resource().changes("launch_template.version")
+        && resource.action() == Action.UPDATE
+        && resource.after().path("launch_template.version").text().orElse("").startsWith("$")
+        && resource.changes("launch_template.version")
         && !movesToAnotherTemplateVersion(group);
   }
 
   /** A refresh replaces instances that are protected from scale-in only when it is told to. */
   static boolean isHeldByProtection(EksGroup group) {
+    Value preferences = group.resource().after().path("instance_refresh.preferences");
     return group.resource().before().get("protect_from_scale_in").isTrue()
-        && !group
-            .resource()
-            .after()
-            .path("instance_refresh.preferences.scale_in_protected_instances")
-            .texts()
-            .contains("Refresh")
+        && !preferences.get("scale_in_protected_instances").texts().contains("Refresh")
         && !ofRefresh(group).isEmpty();
   }
 
@@ -140,16 +127,12 @@ final class RollCauses {
         .filter(path -> !staysOnLatest(group) || !path.equals("launch_template"))
         .findFirst()
         .ifPresent(path -> causes.addAll(ofTemplate(group, path)));
-    refresh.get("triggers").texts().stream()
-        .filter(trigger -> causes.isEmpty() || !trigger.startsWith("launch_"))
-        .filter(resource::changes)
-        .forEach(
-            trigger ->
-                causes.add(
-                    new Cause(
-                        Cause.Kind.OTHER,
-                        trigger + " changes, and is a trigger of instance_refresh",
-                        AttributeRef.of(resource, trigger))));
+    for (String trigger : refresh.get("triggers").texts()) {
+      if (resource.changes(trigger) && (causes.isEmpty() || !trigger.startsWith("launch_"))) {
+        String why = trigger + " changes, and is a trigger of instance_refresh";
+        causes.add(new Cause(Cause.Kind.OTHER, why, AttributeRef.of(resource, trigger)));
+      }
+    }
     return List.copyOf(causes);
   }
 

@@ -84,21 +84,17 @@ public record TemplateBacklog(
   private static Optional<Integer> runningVersion(
       EksGroup group, String templateId, EksCluster cluster) {
     Value before = group.resource().before();
-    Optional<Integer> named = before.path("launch_template.version").integer();
-    Optional<Ec2.ScalingGroup> live =
-        cluster
-            .aws()
-            .get(AwsTopic.SCALING_GROUP, cluster.scope(), before.get("name").text().orElse(""))
-            .known();
-    if (live.isEmpty()) {
-      return named;
-    }
-    return live.get().instances().stream()
+    String name = before.get("name").text().orElse("");
+    return cluster.aws().get(AwsTopic.SCALING_GROUP, cluster.scope(), name).known().stream()
+        .flatMap(live -> live.instances().stream())
         .filter(instance -> instance.launchTemplateId().equals(Optional.of(templateId)))
-        .flatMap(instance -> instance.launchTemplateVersion().stream())
-        .flatMap(version -> new Value.Text(version, false).integer().stream())
+        .flatMap(instance -> versionOf(instance).stream())
         .min(Comparator.naturalOrder())
-        .or(() -> named);
+        .or(() -> before.path("launch_template.version").integer());
+  }
+
+  public static Optional<Integer> versionOf(Ec2.ScalingInstance instance) {
+    return instance.launchTemplateVersion().flatMap(it -> new Value.Text(it, false).integer());
   }
 
   /** How the two versions differ, among the settings that are read. */

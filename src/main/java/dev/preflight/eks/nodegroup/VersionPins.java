@@ -22,8 +22,7 @@ record VersionPins(EksCluster cluster, EksGroup group) {
         || resource.action() == Action.FORGET) {
       return Optional.empty();
     }
-    Optional<NodeShape.Image> custom =
-        after.image().filter(image -> !image.setting().path().equals("release_version"));
+    Optional<NodeShape.Image> custom = EksGroup.customAmi(after);
     if (custom.isEmpty() && group.isManaged()) {
       return after.version().map(version -> byVersion(version, target.get()));
     }
@@ -73,8 +72,7 @@ record VersionPins(EksCluster cluster, EksGroup group) {
               AttributeRef.block(resource.address()),
               "add an instance_refresh block, or replace the instances after the apply"));
     }
-    AttributeRef version =
-        AttributeRef.of(resource, EksGroup.templatePath(resource.after()) + ".version");
+    AttributeRef version = AttributeRef.of(resource, group.templateVersionPath());
     return Optional.of(
         new VersionPin(
             VersionPin.Kind.IMAGE,

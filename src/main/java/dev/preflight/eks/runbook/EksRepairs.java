@@ -55,41 +55,25 @@ record EksRepairs(EksCluster cluster, Model model) {
           cluster.model().groups().stream()
               .filter(it -> finding.group().equals(Optional.of(GroupId.of(it))))
               .findFirst()
-              .flatMap(
-                  group ->
-                      cluster
-                          .resourcesOf(group)
-                          .flatMap(
-                              it ->
-                                  Repair.of(
-                                      When.NOW,
-                                      moved(it)
-                                          .orElseGet(
-                                              () ->
-                                                  finding.rule().equals("nodes-destroyed")
-                                                          || finding
-                                                              .setting()
-                                                              .path()
-                                                              .equals(it.nameAttribute())
-                                                      ? createFirst(group, it)
-                                                      : List.of()))));
+              .flatMap(group -> cluster.resourcesOf(group).map(it -> keepNodes(group, it, finding)))
+              .flatMap(edits -> Repair.of(When.NOW, edits));
       default -> Optional.empty();
     };
+  }
+
+  private List<Edit> keepNodes(NodeGroup group, EksGroup resources, Finding finding) {
+    boolean orderHelps =
+        finding.rule().equals("nodes-destroyed")
+            || finding.setting().path().equals(resources.nameAttribute());
+    return moved(resources).orElseGet(() -> orderHelps ? createFirst(group, resources) : List.of());
   }
 
   private Optional<Repair> addonVersion(PlannedAddon addon, Finding finding) {
     return cluster
         .target()
         .filter(any -> finding.setting().equals(addon.versionSetting()))
-        .flatMap(
-            target ->
-                cluster
-                    .aws()
-                    .get(
-                        AwsTopic.ADDON_VERSIONS,
-                        cluster.scope(),
-                        AwsTopic.addonFor(addon.name(), target.toString()))
-                    .known())
+        .map(target -> AwsTopic.addonFor(addon.name(), target.toString()))
+        .flatMap(key -> cluster.aws().get(AwsTopic.ADDON_VERSIONS, cluster.scope(), key).known())
         .flatMap(offered -> offered.stream().filter(Eks.AddonVersion::isDefault).findFirst())
         .flatMap(
             it ->
@@ -148,14 +132,10 @@ record EksRepairs(EksCluster cluster, Model model) {
                   .freeName(Move.namesAfter(group.name(), '-'))));
     }
     // EKS makes a new group only on the cluster's own version.
+    Optional<KubeVersion> planned = KubeVersion.of(resource.after().get("version"));
     cluster
         .target()
-        .filter(
-            version ->
-                !edits.isEmpty()
-                    && KubeVersion.of(resource.after().get("version"))
-                        .filter(version::isAbove)
-                        .isPresent())
+        .filter(version -> !edits.isEmpty() && planned.filter(version::isAbove).isPresent())
         .ifPresent(version -> edits.add(Edit.set(resource.address(), "version", version)));
     return edits;
   }

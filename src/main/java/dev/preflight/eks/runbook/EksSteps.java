@@ -59,7 +59,7 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
   public List<Edit> hold(Plan plan, Cluster cluster, NodeGroup model) {
     EksGroup group = resources(cluster, model);
     Resource resource = group.resource();
-    String template = EksGroup.templatePath(resource.after()) + ".version";
+    String template = group.templateVersionPath();
     List<Edit> holds =
         new ArrayList<>(
             Holds.of(
@@ -128,8 +128,7 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
     if (!hasOwnAmi(model)) {
       return List.of(Edit.set(address, "version", version), advice.release().ifPinned());
     }
-    Edit pickedUp =
-        Edit.unknown(address, EksGroup.templatePath(group.resource().after()) + ".version", "");
+    Edit pickedUp = Edit.unknown(address, group.templateVersionPath(), "");
     Optional<VersionPin> stale = model.pin().filter(it -> it.setting().address().equals(address));
     return List.of(
         stale.map(it -> Edit.unknown(address, pickedUp.path(), it.fix())).orElseGet(advice::edit),
@@ -174,25 +173,21 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
     Stream.of("version", RELEASE)
         .filter(path -> group.isManaged() && (hasOwnAmi(move.from()) || path.equals(RELEASE)))
         .forEach(path -> edits.add(Edit.unknown(copy, path, "")));
-    String size = group.isManaged() ? "scaling_config.desired_size" : "desired_capacity";
+    String size = group.desiredAttribute();
     int running = Math.min(move.from().nodeCount(), move.from().after().orElseThrow().size().max());
     if (!group.resource().changes(size) && planned.path(size).integer().isPresent()) {
       edits.add(Edit.of(Edit.Kind.SET, copy, size, new Value.Num(BigDecimal.valueOf(running))));
     }
     // EKS makes a new group only on the cluster's own version.
-    move.cluster()
-        .controlPlane()
-        .after()
-        .filter(any -> !hasOwnAmi(move.from()))
-        .ifPresent(
-            version -> {
-              if (!KubeVersion.of(planned.get("version")).equals(Optional.of(version))
-                  && !move.cluster().leavesBehind(move.from())) {
-                edits.addAll(toVersion(move.cluster(), move.from(), version));
-              }
-              AmazonLinux2.successorOn(version, planned.get("ami_type").text().orElse(""))
-                  .ifPresent(type -> edits.add(Edit.set(copy, "ami_type", type)));
-            });
+    KubeVersion version = move.cluster().controlPlane().after().orElse(null);
+    if (version != null && !hasOwnAmi(move.from())) {
+      if (!KubeVersion.of(planned.get("version")).equals(Optional.of(version))
+          && !move.cluster().leavesBehind(move.from())) {
+        edits.addAll(toVersion(move.cluster(), move.from(), version));
+      }
+      AmazonLinux2.successorOn(version, planned.get("ami_type").text().orElse(""))
+          .ifPresent(type -> edits.add(Edit.set(copy, "ami_type", type)));
+    }
     return edits;
   }
 
@@ -203,7 +198,7 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
 
   @Override
   public Optional<String> subnetsAttribute(NodeGroup group) {
-    return Optional.of(isManaged(group) ? "subnet_ids" : "vpc_zone_identifier");
+    return Optional.of(EksGroup.isManaged(group) ? "subnet_ids" : "vpc_zone_identifier");
   }
 
   /**
@@ -211,57 +206,47 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
    */
   @Override
   public Optional<NodeSet> nodes(Cluster cluster, NodeGroup group) {
-    if (!isManaged(group) && !group.address().block().startsWith(EksGroup.SELF_MANAGED + ".")) {
+    if (!EksGroup.isManaged(group)
+        && !group.address().block().startsWith(EksGroup.SELF_MANAGED + ".")) {
       return Optional.empty();
     }
     String name =
         group.before().or(group::after).flatMap(NodeShape::name).orElse(group.name() + "*");
-    return NodeSet.labelled(group)
-        .or(
-            () ->
-                Optional.of(
-                    new NodeSet(
-                        "$("
-                            + aws(
-                                cluster,
-                                "ec2",
-                                "describe-instances",
-                                "--filters",
-                                "Name=tag:"
-                                    + (isManaged(group)
-                                        ? "eks:nodegroup-name"
-                                        : "aws:autoscaling:groupName")
-                                    + ",Values="
-                                    + name,
-                                "Name=tag-key,Values=kubernetes.io/cluster/" + cluster.name(),
-                                "Name=instance-state-name,Values=running",
-                                "--query=Reservations[].Instances[].PrivateDnsName",
-                                "--output=text")
-                            + ")")));
+    String tag = EksGroup.isManaged(group) ? "eks:nodegroup-name" : "aws:autoscaling:groupName";
+    String listing =
+        aws(
+            cluster,
+            "ec2",
+            "describe-instances",
+            "--filters",
+            "Name=tag:" + tag + ",Values=" + name,
+            "Name=tag-key,Values=kubernetes.io/cluster/" + cluster.name(),
+            "Name=instance-state-name,Values=running",
+            "--query=Reservations[].Instances[].PrivateDnsName",
+            "--output=text");
+    return NodeSet.labelled(group).or(() -> Optional.of(new NodeSet("$(" + listing + ")")));
   }
 
   /** The provider starts an instance refresh, and does not wait for it. */
   @Override
   public List<String> finishRoll(Move move, NodeGroup group) {
-    return group
-        .before()
-        .flatMap(NodeShape::name)
-        .filter(any -> !isManaged(group) && group.operation().kind() == Operation.Kind.ROLL)
-        .map(
-            name ->
-                aws(
-                    move.cluster(),
-                    "autoscaling",
-                    "describe-instance-refreshes",
-                    "--auto-scaling-group-name=" + name,
-                    "--query=InstanceRefreshes[0].Status",
-                    "--output=text"))
-        .map(
-            status ->
-                List.of(
-                    "while " + status + " | grep -E 'Pending|InProgress|Baking'; do sleep 30; done",
-                    status + " | grep Successful"))
-        .orElse(List.of());
+    Optional<String> name = group.before().flatMap(NodeShape::name);
+    if (name.isEmpty()
+        || EksGroup.isManaged(group)
+        || group.operation().kind() != Operation.Kind.ROLL) {
+      return List.of();
+    }
+    String status =
+        aws(
+            move.cluster(),
+            "autoscaling",
+            "describe-instance-refreshes",
+            "--auto-scaling-group-name=" + name.get(),
+            "--query=InstanceRefreshes[0].Status",
+            "--output=text");
+    return List.of(
+        "while " + status + " | grep -E 'Pending|InProgress|Baking'; do sleep 30; done",
+        status + " | grep Successful");
   }
 
   @Override
@@ -280,17 +265,8 @@ public record EksSteps(EksAnalysis analysis) implements RunbookSteps {
         .toList();
   }
 
-  private static boolean isManaged(NodeGroup group) {
-    return group.address().block().startsWith(EksGroup.MANAGED + ".");
-  }
-
   private static boolean hasOwnAmi(NodeGroup group) {
-    return !isManaged(group)
-        || group
-            .after()
-            .flatMap(NodeShape::image)
-            .filter(it -> !it.setting().path().equals(RELEASE))
-            .isPresent();
+    return !EksGroup.isManaged(group) || group.after().flatMap(EksGroup::customAmi).isPresent();
   }
 
   private EksGroup resources(Cluster cluster, NodeGroup group) {

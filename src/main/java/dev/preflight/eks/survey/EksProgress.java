@@ -9,6 +9,7 @@ import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Needs;
 import dev.preflight.fact.Query;
+import dev.preflight.io.json.Value;
 import dev.preflight.model.GroupId;
 import dev.preflight.model.Model;
 import dev.preflight.model.NodeGroup;
@@ -21,9 +22,8 @@ import dev.preflight.rules.arrival.NotArrived;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.Set;
 
 /**
  * What only AWS can say of an apply's progress: add-ons, node group updates and instance refreshes.
@@ -31,14 +31,8 @@ import java.util.function.BiPredicate;
 public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis> {
   private static final String WAIT =
       "if it is still under way, pass --wait; else see why it stopped, and apply again";
-  private static final Map<String, String> WORKLOADS =
-      Map.of(
-          PlannedAddon.CNI,
-          "aws-node",
-          PlannedAddon.KUBE_PROXY,
-          "kube-proxy",
-          PlannedAddon.DNS,
-          "coredns");
+  private static final Set<String> TAGGED_BY_VERSION =
+      Set.of(PlannedAddon.CNI, PlannedAddon.KUBE_PROXY, PlannedAddon.DNS);
 
   @Override
   public String id() {
@@ -47,28 +41,20 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
 
   @Override
   public Needs needs(EksAnalysis applied) {
-    return Needs.of(
-        applied.clusters().stream()
-            .map(
-                cluster -> {
-                  Query query =
-                      addons(cluster).isEmpty()
-                          ? cluster.asking()
-                          : cluster.asking(AwsTopic.ADDONS);
-                  for (NodeGroup group : rolled(cluster)) {
-                    List<String> name = group.after().flatMap(NodeShape::name).stream().toList();
-                    query =
-                        group.nameLabel().isEmpty()
-                            ? query
-                                .with(AwsTopic.INSTANCE_REFRESH, name)
-                                .with(AwsTopic.SCALING_GROUP, name)
-                            : group.showsOnItsNodes()
-                                ? query
-                                : query.with(AwsTopic.NODEGROUPS, cluster.name());
-                  }
-                  return query;
-                })
-            .toList());
+    return Needs.of(applied.clusters().stream().map(this::query).toList());
+  }
+
+  private Query query(EksCluster cluster) {
+    Query query = addons(cluster).isEmpty() ? cluster.asking() : cluster.asking(AwsTopic.ADDONS);
+    for (NodeGroup group : rolled(cluster)) {
+      List<String> name = group.after().flatMap(NodeShape::name).stream().toList();
+      if (group.nameLabel().isEmpty()) {
+        query = query.with(AwsTopic.INSTANCE_REFRESH, name).with(AwsTopic.SCALING_GROUP, name);
+      } else if (!group.showsOnItsNodes()) {
+        query = query.with(AwsTopic.NODEGROUPS, cluster.name());
+      }
+    }
+    return query;
   }
 
   private List<PlannedAddon> addons(EksCluster cluster) {
@@ -98,11 +84,8 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
         if (group.nameLabel().isEmpty()) {
           checkRefresh(cluster, group, name, out);
         } else if (!group.showsOnItsNodes()) {
-          out
-              .require(
-                  "the update of " + Phrases.quoted(group.name()),
-                  cluster.live(AwsTopic.NODEGROUPS))
-              .stream()
+          String what = "the update of " + Phrases.quoted(group.name());
+          out.require(what, cluster.live(AwsTopic.NODEGROUPS)).stream()
               .flatMap(List::stream)
               .filter(it -> it.name().equals(name))
               .forEach(it -> checkUpdate(group, it, out));
@@ -114,38 +97,20 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
   private static void checkAddon(EksCluster cluster, PlannedAddon addon, Findings out) {
     Fact<Eks.Addon> installed = cluster.installedAddon(addon.name());
     Optional<String> wanted = addon.versionAfter();
-    Optional<Boolean> imageFits =
-        wanted.flatMap(
-            version ->
-                cluster.state().known().stream()
-                    .flatMap(it -> it.controllers().known().stream())
-                    .filter(
-                        it ->
-                            it.owner().isEmpty()
-                                && it.namespace().equals("kube-system")
-                                && it.name().equals(WORKLOADS.get(addon.name())))
-                    .findFirst()
-                    .map(
-                        it ->
-                            it.template().spec().images().stream()
-                                .anyMatch(
-                                    image ->
-                                        image.contains(":" + version.replaceFirst("-.*", "")))));
+    Optional<Boolean> imageFits = wanted.flatMap(version -> runsImageOf(cluster, addon, version));
     Optional<String> behind;
     if (installed.missing().isPresent() && imageFits.isPresent()) {
       behind = Optional.of("its image is of another version").filter(any -> !imageFits.get());
+    } else if (installed instanceof Fact.Absent) {
+      behind = Optional.of("it is not installed");
     } else {
       behind =
-          installed instanceof Fact.Absent
-              ? Optional.of("it is not installed")
-              : out.require("add-on " + addon.name(), installed)
-                  .filter(
-                      it ->
-                          !it.status().equals("ACTIVE")
-                              || wanted
-                                  .filter(version -> !version.equals(it.version()))
-                                  .isPresent())
-                  .map(it -> "it is %s on %s".formatted(it.status(), it.version()));
+          out.require("add-on " + addon.name(), installed)
+              .filter(
+                  it ->
+                      !it.status().equals("ACTIVE")
+                          || !wanted.orElse(it.version()).equals(it.version()))
+              .map(it -> "it is %s on %s".formatted(it.status(), it.version()));
     }
     behind.ifPresent(
         how ->
@@ -157,24 +122,36 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
                 .fix(WAIT));
   }
 
+  /** Empty where the cluster cannot tell. */
+  private static Optional<Boolean> runsImageOf(
+      EksCluster cluster, PlannedAddon addon, String version) {
+    String tag = ":" + version.replaceFirst("-.*", "");
+    return addon
+        .workloadIn(cluster)
+        .known()
+        .filter(any -> TAGGED_BY_VERSION.contains(addon.name()))
+        .map(it -> it.template().spec().images().stream().anyMatch(image -> image.contains(tag)));
+  }
+
+  private static boolean isBehind(Resource group, String path, String now) {
+    Value wanted = group.after().path(path);
+    boolean stillOld =
+        path.startsWith("launch")
+            && wanted.isUnknown()
+            && group.before().path(path).texts().contains(now);
+    return group.changes(path)
+        && wanted
+            .text()
+            .filter(it -> !it.startsWith("$"))
+            .map(it -> !it.equals(now))
+            .orElse(stillOld);
+  }
+
   private void checkUpdate(NodeGroup group, Eks.Nodegroup live, Findings out) {
     Resource resource = plan.at(group.address()).orElseThrow();
-    BiPredicate<String, String> isBehind =
-        (path, now) ->
-            resource.changes(path)
-                && resource
-                    .after()
-                    .path(path)
-                    .text()
-                    .filter(it -> !it.startsWith("$"))
-                    .map(it -> !it.equals(now))
-                    .orElse(
-                        path.startsWith("launch")
-                            && resource.after().path(path).isUnknown()
-                            && resource.before().path(path).texts().contains(now));
     if (!live.status().equals("ACTIVE")
-        || isBehind.test("release_version", live.releaseVersion())
-        || isBehind.test("launch_template.version", live.launchTemplateVersion().orElse(""))) {
+        || isBehind(resource, "release_version", live.releaseVersion())
+        || isBehind(resource, "launch_template.version", live.launchTemplateVersion().orElse(""))) {
       out.blocker(
               group.address(),
               "%s has not arrived: EKS has it %s, on release %s%s."
@@ -192,38 +169,34 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
 
   /** Terraform starts a refresh and does not wait for it. */
   private void checkRefresh(EksCluster cluster, NodeGroup group, String name, Findings out) {
-    out.require(
-            "the instance refresh of " + Phrases.quoted(group.name()),
-            cluster.aws().get(AwsTopic.INSTANCE_REFRESH, cluster.scope(), name))
-        .ifPresent(
-            all -> {
-              Optional<Ec2.InstanceRefresh> latest =
-                  all.stream()
-                      .filter(
-                          it ->
-                              it.started().isEmpty()
-                                  || plan.header()
-                                      .timestamp()
-                                      .filter(it.started().get()::isBefore)
-                                      .isEmpty())
-                      .findFirst();
-              if (latest.filter(it -> it.status().equals("Successful")).isEmpty()) {
-                String how =
-                    latest
-                        .map(
-                            it ->
-                                "its instance refresh is %s, at %d%%"
-                                    .formatted(it.status(), it.percentComplete()))
-                        .orElse("no instance refresh has started since the plan was made");
-                out.blocker(
-                        group.address(),
-                        "%s has not arrived: %s.".formatted(Phrases.quoted(group.name()), how))
-                    .group(GroupId.of(group))
-                    .evidence(
-                        latest.map(Ec2.InstanceRefresh::reason).filter(it -> !it.isEmpty()).stream()
-                            .toList())
-                    .fix(WAIT);
-              }
-            });
+    String quoted = Phrases.quoted(group.name());
+    Optional<List<Ec2.InstanceRefresh>> all =
+        out.require(
+            "the instance refresh of " + quoted,
+            cluster.aws().get(AwsTopic.INSTANCE_REFRESH, cluster.scope(), name));
+    Optional<Ec2.InstanceRefresh> latest =
+        all.stream().flatMap(List::stream).filter(it -> !isOlderThanPlan(it)).findFirst();
+    if (all.isEmpty() || latest.filter(it -> it.status().equals("Successful")).isPresent()) {
+      return;
+    }
+    String how =
+        latest
+            .map(
+                it ->
+                    "its instance refresh is %s, at %d%%"
+                        .formatted(it.status(), it.percentComplete()))
+            .orElse("no instance refresh has started since the plan was made");
+    out.blocker(group.address(), "%s has not arrived: %s.".formatted(quoted, how))
+        .group(GroupId.of(group))
+        .evidence(
+            latest.map(Ec2.InstanceRefresh::reason).filter(it -> !it.isEmpty()).stream().toList())
+        .fix(WAIT);
+  }
+
+  private boolean isOlderThanPlan(Ec2.InstanceRefresh refresh) {
+    return refresh
+        .started()
+        .flatMap(at -> plan.header().timestamp().filter(at::isBefore))
+        .isPresent();
   }
 }

@@ -2,10 +2,13 @@ package dev.preflight.eks.survey;
 
 import dev.preflight.aws.AwsScope;
 import dev.preflight.aws.AwsTopic;
+import dev.preflight.aws.Ec2;
 import dev.preflight.aws.Eks;
 import dev.preflight.eks.addon.PlannedAddon;
 import dev.preflight.eks.cluster.SupportCalendar;
 import dev.preflight.eks.nodegroup.EksGroup;
+import dev.preflight.eks.nodegroup.Membership;
+import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.fact.Needs;
 import dev.preflight.fact.Query;
@@ -36,8 +39,6 @@ public final class EksSurvey implements Survey {
   /** A table may be this many releases behind. */
   private static final int UNLISTED_RELEASES = 3;
 
-  static final String GROUP_LABEL = "eks.amazonaws.com/nodegroup";
-
   /** How the AWS CLI and eksctl name a kubeconfig context. */
   private static final Pattern CONTEXT =
       Pattern.compile("(?::cluster/|@)([\\w-]+)(?:$|\\.[\\w-]+\\.eksctl\\.io)");
@@ -61,15 +62,11 @@ public final class EksSurvey implements Survey {
             .flatMap(url -> group(REGION, url))
             .or(() -> label("topology.kubernetes.io/region"));
     scope = new AwsScope("", region.orElse(""));
+    Fact<Controller> cni =
+        state.controllers().find(Controller.Kind.DAEMON_SET, "kube-system", "aws-node");
     hint =
         group(CONTEXT, state.origin())
-            .or(
-                () ->
-                    state
-                        .controllers()
-                        .find(Controller.Kind.DAEMON_SET, "kube-system", "aws-node")
-                        .known()
-                        .flatMap(it -> it.template().spec().env("CLUSTER_NAME")))
+            .or(() -> cni.known().flatMap(it -> it.template().spec().env("CLUSTER_NAME")))
             .or(() -> label("alpha.eksctl.io/cluster-name"));
   }
 
@@ -79,7 +76,8 @@ public final class EksSurvey implements Survey {
         .known()
         .filter(
             nodes ->
-                nodes.stream().anyMatch(isOfEks.or(node -> node.label(GROUP_LABEL).isPresent())))
+                nodes.stream()
+                    .anyMatch(isOfEks.or(node -> node.label(Membership.GROUP_LABEL).isPresent())))
         .map(nodes -> new EksSurvey(state, nodes));
   }
 
@@ -186,7 +184,7 @@ public final class EksSurvey implements Survey {
 
   @Override
   public Optional<String> groupOf(Node node) {
-    return node.label(GROUP_LABEL);
+    return node.label(Membership.GROUP_LABEL);
   }
 
   @Override
@@ -225,11 +223,10 @@ public final class EksSurvey implements Survey {
           Map.of("addon_version", Sketch.UNKNOWN));
     }
     Map<String, List<Node>> byGroup = new TreeMap<>();
-    nodes.forEach(
-        node ->
-            groupOf(node)
-                .ifPresent(
-                    name -> byGroup.computeIfAbsent(name, first -> new ArrayList<>()).add(node)));
+    for (Node node : nodes) {
+      groupOf(node)
+          .ifPresent(name -> byGroup.computeIfAbsent(name, any -> new ArrayList<>()).add(node));
+    }
     byGroup.forEach(
         (name, own) ->
             addGroup(sketch, facts, with(part, "node_group_name", name), own, rolls.test(name)));
@@ -246,62 +243,46 @@ public final class EksSurvey implements Survey {
     String name = groupOf(own.get(0)).orElseThrow();
     Optional<Eks.Nodegroup> live =
         described(facts).stream().filter(it -> it.name().equals(name)).findFirst();
+    KubeVersion oldest = KubeVersion.oldestKubelet(own).orElse(sketch.from);
     Map<String, Object> edits =
         new HashMap<>(
             sketch.upgrades()
                 ? Map.of("version", sketch.to.toString())
-                : Map.of(
-                    "release_version",
-                    KubeVersion.oldestKubelet(own).orElse(sketch.from) + ".0-next"));
-    group.put(
-        "version",
-        (sketch.isFirstStep ? KubeVersion.oldestKubelet(own).orElse(sketch.from) : sketch.from)
-            .toString());
+                : Map.of("release_version", oldest + ".0-next"));
+    group.put("version", (sketch.isFirstStep ? oldest : sketch.from).toString());
     group.put(
         "instance_types",
         own.stream().flatMap(it -> it.instanceType().stream()).distinct().toList());
+    int size = own.size();
+    int min = Math.min(size, live.map(Eks.Nodegroup::min).orElse(size));
+    int max = Math.max(size, live.map(Eks.Nodegroup::max).orElse(size));
     group.put(
-        "scaling_config",
-        List.of(
-            Map.of(
-                "desired_size",
-                own.size(),
-                "min_size",
-                live.map(Eks.Nodegroup::min).map(it -> Math.min(it, own.size())).orElse(own.size()),
-                "max_size",
-                Math.max(own.size(), live.map(Eks.Nodegroup::max).orElse(0)))));
+        "scaling_config", List.of(Map.of("desired_size", size, "min_size", min, "max_size", max)));
     own.get(0)
         .label("eks.amazonaws.com/capacityType")
         .ifPresent(it -> group.put("capacity_type", it));
     live.ifPresent(it -> group.put("subnet_ids", it.subnetIds()));
-    live.map(Eks.Nodegroup::amiType)
-        .filter(it -> !it.isEmpty())
-        .ifPresent(
-            type -> {
-              if (type.equals("CUSTOM")) {
-                sketch.assume(
-                    "%s has an AMI of your own, which is taken to be rebuilt for each version."
-                        .formatted(Phrases.quoted(name)));
-              } else {
-                group.put("ami_type", type);
-              }
-            });
-    live.flatMap(Eks.Nodegroup::updateConfig)
-        .ifPresentOrElse(
-            it ->
-                group.put(
-                    "update_config",
-                    List.of(
-                        Map.of(
-                            "max_unavailable",
-                            it.maxUnavailable(),
-                            "max_unavailable_percentage",
-                            it.maxUnavailablePercentage(),
-                            "update_strategy",
-                            it.strategy()))),
-            () ->
-                sketch.assume(
-                    "Where EKS's update settings were not read, its defaults stand in: one node at a time, with extra nodes first."));
+    String amiType = live.map(Eks.Nodegroup::amiType).orElse("");
+    if (amiType.equals("CUSTOM")) {
+      sketch.assume(
+          "%s has an AMI of your own, which is taken to be rebuilt for each version."
+              .formatted(Phrases.quoted(name)));
+    } else if (!amiType.isEmpty()) {
+      group.put("ami_type", amiType);
+    }
+    Eks.UpdateConfig update = live.flatMap(Eks.Nodegroup::updateConfig).orElse(null);
+    if (update == null) {
+      sketch.assume(
+          "Where EKS's update settings were not read, its defaults stand in: one node at a time, with extra nodes first.");
+    } else {
+      group.put(
+          "update_config",
+          List.of(
+              Map.of(
+                  "max_unavailable", update.maxUnavailable(),
+                  "max_unavailable_percentage", update.maxUnavailablePercentage(),
+                  "update_strategy", update.strategy())));
+    }
     live.filter(it -> sketch.isFirstStep)
         .ifPresent(it -> addTemplate(sketch, facts, it, group, edits));
     sketch.add(
@@ -319,24 +300,22 @@ public final class EksSurvey implements Survey {
       Map<String, Object> group,
       Map<String, Object> edits) {
     String id = live.launchTemplateId().orElse("");
-    facts.get(AwsTopic.LAUNCH_TEMPLATE, id).known().stream()
-        .flatMap(List::stream)
-        .reduce((older, newer) -> newer)
-        .ifPresent(
-            latest -> {
-              String running = live.launchTemplateVersion().orElse("");
-              if (!running.equals(String.valueOf(latest.number()))) {
-                sketch.add(
-                    Sketch.address("launchtemplate", live.name()),
-                    "aws_launch_template",
-                    Map.of("id", id, "latest_version", latest.number()),
-                    Map.of());
-                group.put("launch_template", List.of(Map.of("id", id, "version", running)));
-                edits.put(
-                    "launch_template",
-                    List.of(Map.of("id", id, "version", String.valueOf(latest.number()))));
-              }
-            });
+    String running = live.launchTemplateVersion().orElse("");
+    Long latest =
+        facts.get(AwsTopic.LAUNCH_TEMPLATE, id).known().stream()
+            .flatMap(List::stream)
+            .map(Ec2.LaunchTemplateVersion::number)
+            .max(Comparator.naturalOrder())
+            .orElse(null);
+    if (latest != null && !running.equals(latest.toString())) {
+      sketch.add(
+          Sketch.address("launchtemplate", live.name()),
+          "aws_launch_template",
+          Map.of("id", id, "latest_version", latest),
+          Map.of());
+      group.put("launch_template", List.of(Map.of("id", id, "version", running)));
+      edits.put("launch_template", List.of(Map.of("id", id, "version", latest.toString())));
+    }
   }
 
   private static Map<String, Object> with(Map<String, Object> values, String name, Object value) {

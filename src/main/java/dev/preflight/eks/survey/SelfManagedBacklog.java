@@ -3,12 +3,12 @@ package dev.preflight.eks.survey;
 import dev.preflight.aws.AwsScope;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
+import dev.preflight.eks.nodegroup.Membership;
 import dev.preflight.eks.nodegroup.TemplateBacklog;
 import dev.preflight.eks.rules.LaunchTemplatePending;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.fact.Query;
-import dev.preflight.io.json.Value;
 import dev.preflight.kube.Node;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.objects.NodePoolRolls;
@@ -17,6 +17,7 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.SharedAnalysis;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -27,7 +28,7 @@ record SelfManagedBacklog(List<NodeGroup> groups, AwsScope scope, String cluster
     implements Rule<SharedAnalysis> {
   static boolean isSelfManaged(Node node) {
     return node.machineId().startsWith("i-")
-        && node.label(EksSurvey.GROUP_LABEL).isEmpty()
+        && node.label(Membership.GROUP_LABEL).isEmpty()
         && node.label(NodePoolRolls.POOL_LABEL).isEmpty();
   }
 
@@ -65,16 +66,14 @@ record SelfManagedBacklog(List<NodeGroup> groups, AwsScope scope, String cluster
       }
       scaling.missing().ifPresent(out::notChecked);
       Map<String, Integer> oldest = new TreeMap<>();
-      instances(scaling)
-          .filter(it -> ids.contains(it.id()))
-          .forEach(
-              it ->
-                  it.launchTemplateId()
-                      .ifPresent(
-                          id ->
-                              it.launchTemplateVersion()
-                                  .flatMap(version -> new Value.Text(version, false).integer())
-                                  .ifPresent(version -> oldest.merge(id, version, Math::min))));
+      for (Ec2.ScalingInstance instance :
+          instances(scaling).filter(it -> ids.contains(it.id())).toList()) {
+        Optional<String> id = instance.launchTemplateId();
+        Optional<Integer> version = TemplateBacklog.versionOf(instance);
+        if (id.isPresent() && version.isPresent()) {
+          oldest.merge(id.get(), version.get(), Math::min);
+        }
+      }
       oldest.forEach((id, running) -> report(group, id, running, out));
     }
   }

@@ -8,6 +8,7 @@ import dev.preflight.eks.capacity.RunningNodes;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.network.AclCuts;
 import dev.preflight.eks.network.PeerCuts;
+import dev.preflight.eks.nodegroup.Membership;
 import dev.preflight.fact.Fact;
 import dev.preflight.io.json.Value;
 import dev.preflight.kube.Node;
@@ -25,6 +26,7 @@ import dev.preflight.model.usage.Use;
 import dev.preflight.model.usage.Use.Stake;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +39,9 @@ import org.apache.commons.io.FilenameUtils;
 public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) {
   private static final Set<String> REPORTED_APART =
       Set.of(PlannedAddon.CNI, PlannedAddon.DNS, PlannedAddon.KUBE_PROXY);
+
+  private static final String STOPPED =
+      "its pods are deleted with it, all at once and whatever their PDBs say";
 
   public void add() {
     for (EksCluster cluster : eks.survivingClusters()) {
@@ -118,15 +123,16 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
     List<Resource> staying =
         cluster.parts("aws_eks_fargate_profile").stream()
             .filter(it -> !it.action().destroys() || it.action() == Action.CREATE_THEN_DELETE)
-            .filter(it -> it.existsBefore() || it.action() != Action.CREATE)
+            .filter(it -> it.action() != Action.CREATE)
             .toList();
-    String stopped = "its pods are deleted with it, all at once and whatever their PDBs say";
+
     graph.lose(
         Loss.ofDestroyed(
                 thing,
                 profile,
                 "add a profile under another name that selects the same pods, restart them, and delete this one in a later apply")
-            .presuming(Stake.AT_RISK, stopped));
+            .presuming(Stake.AT_RISK, STOPPED));
+    Predicate<Pod> hasOther = pod -> staying.stream().anyMatch(it -> selects(it.after(), pod));
     graph.uses(
         thing,
         Dependents.in(
@@ -134,36 +140,30 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
             live ->
                 live.state()
                     .nodes()
-                    .map(
-                        nodes -> {
-                          Set<String> fargate =
-                              nodes.stream()
-                                  .filter(
-                                      it ->
-                                          it.label("eks.amazonaws.com/compute-type")
-                                              .equals(Optional.of("fargate")))
-                                  .map(Node::name)
-                                  .collect(Collectors.toSet());
-                          Predicate<Pod> own =
-                              pod ->
-                                  pod.nodeName().filter(fargate::contains).isPresent()
-                                      && Optional.ofNullable(
-                                              pod.labels().get("eks.amazonaws.com/fargate-profile"))
-                                          .map(thing.name()::equals)
-                                          .orElseGet(() -> selects(profile.before(), pod));
-                          Predicate<Pod> hasOther =
-                              pod -> staying.stream().anyMatch(it -> selects(it.after(), pod));
-                          return Stream.concat(
-                                  live
-                                      .ofPods(
-                                          own.and(hasOther.negate()),
-                                          Stake.BREAKS,
-                                          stopped
-                                              + ", and those made while no profile selects them stay Pending")
-                                      .stream(),
-                                  live.ofPods(own.and(hasOther), Stake.AT_RISK, stopped).stream())
-                              .toList();
-                        })));
+                    .map(nodes -> stoppedPods(live, runsOn(profile, nodes), hasOther))));
+  }
+
+  private static List<Use> stoppedPods(
+      Dependents live, Predicate<Pod> own, Predicate<Pod> hasOther) {
+    String pending = STOPPED + ", and those made while no profile selects them stay Pending";
+    List<Use> uses =
+        new ArrayList<>(live.ofPods(own.and(hasOther.negate()), Stake.BREAKS, pending));
+    uses.addAll(live.ofPods(own.and(hasOther), Stake.AT_RISK, STOPPED));
+    return uses;
+  }
+
+  private static Predicate<Pod> runsOn(Resource profile, List<Node> nodes) {
+    String name = profile.before().get("fargate_profile_name").shown();
+    Set<String> fargate =
+        nodes.stream()
+            .filter(it -> it.label(Membership.COMPUTE_LABEL).equals(Optional.of("fargate")))
+            .map(Node::name)
+            .collect(Collectors.toSet());
+    return pod ->
+        pod.nodeName().filter(fargate::contains).isPresent()
+            && Optional.ofNullable(pod.labels().get("eks.amazonaws.com/fargate-profile"))
+                .map(name::equals)
+                .orElseGet(() -> selects(profile.before(), pod));
   }
 
   private static boolean selects(Value profile, Pod pod) {

@@ -90,18 +90,11 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
 
   /** A tag that goes with its Auto Scaling group is part of that group's loss. */
   private void checkScalingGroup(Resource resource) {
+    boolean isTag = resource.type().equals("aws_autoscaling_group_tag");
+    Value name = resource.before().get(isTag ? "autoscaling_group_name" : "name");
     Set<String> kept =
         eks.plan().ofType("aws_autoscaling_group_tag").stream()
-            .filter(
-                it ->
-                    it.latest("autoscaling_group_name")
-                        .equals(
-                            resource
-                                .before()
-                                .get(
-                                    resource.type().endsWith("_tag")
-                                        ? "autoscaling_group_name"
-                                        : "name")))
+            .filter(it -> it.latest("autoscaling_group_name").equals(name))
             .flatMap(it -> tagKeys(it.after()))
             .collect(Collectors.toCollection(HashSet::new));
     tagKeys(resource.after()).forEach(kept::add);
@@ -112,10 +105,7 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
                     !kept.contains(key) && (key.startsWith(AUTOSCALER) || key.startsWith(CLUSTER)))
             .sorted()
             .toList();
-    boolean groupStays =
-        resource.type().endsWith("_tag")
-            ? !RoleUses.endIn(eks.plan())
-            : resource.action() == Action.UPDATE;
+    boolean groupStays = isTag ? !RoleUses.endIn(eks.plan()) : resource.action() == Action.UPDATE;
     if (!lost.isEmpty() && groupStays && !resource.after().get("tag").hasUnknown()) {
       Thing thing = new Thing("the tag " + Phrases.list(lost), "", resource.address().text());
       graph.lose(
