@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A kind of Kubernetes object: where the API serves it, the record that it is read into, and its
@@ -76,24 +75,23 @@ public final class Kind<T> {
   public static final Kind<Service> SERVICES =
       essential("v1/Service", "services", Service.class, ClusterObjects::service);
   public static final Kind<ResourceQuota> QUOTAS =
-      forDrain("v1/ResourceQuota", "quotas", ResourceQuota.class, AdmissionObjects::quota);
+      optional("v1/ResourceQuota", "quotas", ResourceQuota.class, AdmissionObjects::quota);
   public static final Kind<LimitRange> LIMIT_RANGES =
-      forDrain("v1/LimitRange", "limitRanges", LimitRange.class, AdmissionObjects::limitRange);
+      optional("v1/LimitRange", "limitRanges", LimitRange.class, AdmissionObjects::limitRange);
   public static final Kind<RuntimeClass> RUNTIME_CLASSES =
-      forDrain(
+      optional(
           "node.k8s.io/v1/RuntimeClass",
           "runtimeClasses",
           RuntimeClass.class,
           AdmissionObjects::runtimeClass);
   public static final Kind<CsiNode> CSI_NODES =
-      forDrain("storage.k8s.io/v1/CSINode", "csiNodes", CsiNode.class, AdmissionObjects::csiNode);
+      optional("storage.k8s.io/v1/CSINode", "csiNodes", CsiNode.class, AdmissionObjects::csiNode);
   public static final Kind<Ingress> INGRESSES =
-      forDrain(
+      optional(
           "networking.k8s.io/v1/Ingress", "ingresses", Ingress.class, AdmissionObjects::ingress);
 
   public static final Kind<String> DEFINITIONS =
-      only(
-          Extra.DEFINITIONS,
+      optional(
           "apiextensions.k8s.io/v1/CustomResourceDefinition",
           "definitions",
           String.class,
@@ -101,13 +99,8 @@ public final class Kind<T> {
 
   /** Not a kind of the API: it is gathered from the objects of all the others. */
   public static final Kind<ListedObject> OWNERSHIP =
-      new Kind<>(
-          "preflight/v1/Helm ownership",
-          "",
-          "ownership",
-          false,
-          ListedObject.class,
-          (it, shared) -> OwnedObjects.object(it));
+      optional(
+          "preflight/v1/Helm ownership", "ownership", ListedObject.class, OwnedObjects::object);
 
   public static final Kind<EniConfig> ENI_CONFIGS =
       custom(
@@ -154,14 +147,16 @@ public final class Kind<T> {
           ConfigMapObjects::autoscaler);
 
   static {
-    Stream.of(PDBS, PRIORITY_CLASSES, SERVICES, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS)
-        .forEach(
-            kind ->
-                kind.onlyFor = Set.of(Extra.DISRUPTION, Extra.DRAIN, Extra.API_USE, Extra.OBJECTS));
-    Stream.of(ENI_CONFIGS, EC2_NODE_CLASSES, AWS_AUTH)
-        .forEach(kind -> kind.onlyFor = Set.of(Extra.EKS, Extra.OBJECTS));
-    Stream.of(CALICO_INSTALLATIONS, CALICO_IP_POOLS, KUBEADM_CONFIG, CLUSTER_INFO)
-        .forEach(kind -> kind.onlyFor = Set.of(Extra.KUBEADM, Extra.OBJECTS));
+    listOnlyFor(
+        Set.of(Extra.DISRUPTION, Extra.DRAIN, Extra.API_USE, Extra.OBJECTS),
+        List.of(PDBS, PRIORITY_CLASSES, SERVICES, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS));
+    listOnlyFor(
+        Set.of(Extra.DRAIN), List.of(QUOTAS, LIMIT_RANGES, RUNTIME_CLASSES, CSI_NODES, INGRESSES));
+    listOnlyFor(Set.of(Extra.DEFINITIONS), List.of(DEFINITIONS));
+    listOnlyFor(Set.of(Extra.EKS, Extra.OBJECTS), List.of(ENI_CONFIGS, EC2_NODE_CLASSES, AWS_AUTH));
+    listOnlyFor(
+        Set.of(Extra.KUBEADM, Extra.OBJECTS),
+        List.of(CALICO_INSTALLATIONS, CALICO_IP_POOLS, KUBEADM_CONFIG, CLUSTER_INFO));
   }
 
   public final String apiVersion;
@@ -199,28 +194,23 @@ public final class Kind<T> {
     ALL.add(this);
   }
 
+  private static void listOnlyFor(Set<Extra> extras, List<Kind<?>> kinds) {
+    kinds.forEach(kind -> kind.onlyFor = extras);
+  }
+
   private static <T> Kind<T> essential(
       String path, String field, Class<T> type, Function<Field, T> reader) {
     return new Kind<>(path, "", field, true, type, (object, shared) -> reader.apply(object));
   }
 
-  private static <T> Kind<T> forDrain(
+  private static <T> Kind<T> optional(
       String path, String field, Class<T> type, Function<Field, T> reader) {
-    return only(Extra.DRAIN, path, field, type, reader);
-  }
-
-  private static <T> Kind<T> only(
-      Extra extra, String path, String field, Class<T> type, Function<Field, T> reader) {
-    Kind<T> kind =
-        new Kind<>(path, "", field, false, type, (object, shared) -> reader.apply(object));
-    kind.onlyFor = Set.of(extra);
-    return kind;
+    return new Kind<>(path, "", field, false, type, (object, shared) -> reader.apply(object));
   }
 
   private static <T> Kind<T> custom(
       String path, String field, Class<T> type, Function<Field, T> reader) {
-    String stored = "customResources." + field;
-    return new Kind<>(path, "", stored, false, type, (object, shared) -> reader.apply(object));
+    return optional(path, "customResources." + field, type, reader);
   }
 
   private static Kind<Controller> controller(String path, String field) {
@@ -233,13 +223,7 @@ public final class Kind<T> {
 
   private static Kind<ClusterObjects.Webhooks> webhooks(String phase) {
     String path = "admissionregistration.k8s.io/v1/" + phase + "WebhookConfiguration";
-    return new Kind<>(
-        path,
-        "",
-        "",
-        false,
-        ClusterObjects.Webhooks.class,
-        (it, shared) -> ClusterObjects.webhooks(it));
+    return optional(path, "", ClusterObjects.Webhooks.class, ClusterObjects::webhooks);
   }
 
   private static <T> Kind<T> configMap(String key, Class<T> type, Function<Field, T> reader) {

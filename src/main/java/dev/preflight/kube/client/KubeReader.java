@@ -96,17 +96,13 @@ public final class KubeReader {
   }
 
   private InputException noSuchContext(String name) {
+    String others = contexts.isEmpty() ? "" : "; it has " + contextNames();
     return new InputException(
-        "the kubeconfig has no context \""
-            + name
-            + "\""
-            + (contexts.isEmpty()
-                ? ""
-                : contexts.stream()
-                    .map(Kubeconfig.Context::name)
-                    .sorted()
-                    .collect(Collectors.joining(", ", "; it has ", "")))
-            + skippedFiles());
+        "the kubeconfig has no context \"" + name + "\"" + others + skippedFiles());
+  }
+
+  private String contextNames() {
+    return String.join(", ", contexts.stream().map(Kubeconfig.Context::name).sorted().toList());
   }
 
   private String skippedFiles() {
@@ -172,8 +168,7 @@ public final class KubeReader {
   private String choice() {
     return contexts.isEmpty()
         ? "no kubeconfig with a context was found" + skippedFiles()
-        : "--context can name "
-            + String.join(", ", contexts.stream().map(Kubeconfig.Context::name).sorted().toList());
+        : "--context can name " + contextNames();
   }
 
   private MissingInput noWayTo(ClusterQuery query, String besides) {
@@ -246,7 +241,7 @@ public final class KubeReader {
         queries.stream().flatMap(query -> query.extras().stream()).collect(Collectors.toSet());
     try (ApiServer server = new ApiServer(connection.get(), options.patience())) {
       LiveCluster cluster = new LiveCluster(server, origin);
-      ClusterState state = cluster.read(new LiveCluster.Extras(extras, options.helmReleases()));
+      ClusterState state = cluster.read(extras, options.helmReleases());
       return ClusterFacts.with(
           Facts.builder().build(),
           queries.stream().map(query -> state.readFor(query.key())).toList(),

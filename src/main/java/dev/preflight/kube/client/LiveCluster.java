@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -33,7 +34,7 @@ import java.util.stream.Stream;
 final class LiveCluster {
   private static final int LISTS_AT_ONCE = 6;
   private static final int FORBIDDEN = 403;
-  private static final int NOT_FOUND = 404;
+
   private static final String HELM_RELEASES =
       "/api/v1/secrets?labelSelector=owner%3Dhelm%2Cstatus%3Ddeployed";
 
@@ -44,13 +45,6 @@ final class LiveCluster {
           "/apis/networking.k8s.io/v1/ingresses",
           "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas",
           "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations");
-
-  /** What a plan calls for beyond the usual kinds. */
-  record Extras(Set<ClusterQuery.Extra> wanted, boolean helmReleases) {
-    boolean apiUse() {
-      return wanted.contains(ClusterQuery.Extra.API_USE);
-    }
-  }
 
   private final ApiServer server;
   private final Pages pages;
@@ -65,39 +59,36 @@ final class LiveCluster {
   }
 
   /** Throws {@link ReadFailure} when the cluster cannot be reached at all. */
-  ClusterState read(Extras extras) {
+  ClusterState read(Set<ClusterQuery.Extra> extras, boolean helmReleases) {
     Optional<String> version = version();
     Parallel<Optional<String>> issuer = Parallel.start(this::issuer);
     List<Kind<?>> kinds = Kind.all().stream().filter(kind -> kind != Kind.OWNERSHIP).toList();
     List<Fact<Listing>> listings =
         Parallel.map(
-            kinds,
-            LISTS_AT_ONCE,
-            kind -> kind.isReadFor(extras.wanted()) ? read(kind) : notCalledFor(kind));
+            kinds, LISTS_AT_ONCE, kind -> kind.isReadFor(extras) ? read(kind) : notCalledFor(kind));
+    Function<Kind<?>, Fact<Listing>> listed = kind -> listings.get(kinds.indexOf(kind));
+    Fact<Listing> ownership =
+        listed
+            .apply(Kind.DEPLOYMENTS)
+            .flatMap(
+                any ->
+                    Kind.PDBS.isReadFor(extras)
+                        ? ownership(listings)
+                        : notCalledFor(Kind.OWNERSHIP));
     return ClusterState.of(
         origin,
         new ClusterState.Identity(
             Optional.empty(), Optional.of(server.url()), issuer.await(), version),
         Listing.inventory(
-            Kind.all(),
-            kind ->
-                kind == Kind.OWNERSHIP
-                    ? listings
-                        .get(kinds.indexOf(Kind.DEPLOYMENTS))
-                        .flatMap(
-                            any ->
-                                Kind.PDBS.isReadFor(extras.wanted())
-                                    ? Fact.of(ownership(listings))
-                                    : notCalledFor(kind))
-                    : listings.get(kinds.indexOf(kind))),
-        apiUses(listings, extras),
+            Kind.all(), kind -> kind == Kind.OWNERSHIP ? ownership : listed.apply(kind)),
+        apiUses(listings, extras.contains(ClusterQuery.Extra.API_USE), helmReleases),
         List.of());
   }
 
-  private static Listing ownership(List<Fact<Listing>> listings) {
+  private static Fact<Listing> ownership(List<Fact<Listing>> listings) {
     Listing owners = new Listing();
     listings.forEach(fact -> fact.known().ifPresent(owners::addOwnership));
-    return owners;
+    return Fact.of(owners);
   }
 
   /** What was wanted and could not be read. A denied optional kind is not among them. */
@@ -154,7 +145,7 @@ final class LiveCluster {
     try {
       return Fact.of(read.get());
     } catch (ReadFailure failure) {
-      if (failure.status == NOT_FOUND && !essential) {
+      if (failure.status == ReadFailure.NOT_FOUND && !essential) {
         return Fact.absent();
       }
       boolean denied = failure.status == FORBIDDEN;
@@ -177,11 +168,9 @@ final class LiveCluster {
     }
   }
 
-  private ApiUses apiUses(List<Fact<Listing>> listings, Extras extras) {
+  private ApiUses apiUses(List<Fact<Listing>> listings, boolean wanted, boolean helmReleases) {
     List<Fact<Listing>> more =
-        extras.apiUse()
-            ? Parallel.map(API_USE_LISTS, LISTS_AT_ONCE, this::listIfServed)
-            : List.of();
+        wanted ? Parallel.map(API_USE_LISTS, LISTS_AT_ONCE, this::listIfServed) : List.of();
     List<ApiUse> inObjects =
         Stream.concat(listings.stream(), more.stream())
             .flatMap(fact -> fact.known().stream())
@@ -189,10 +178,10 @@ final class LiveCluster {
             .toList();
     return new ApiUses(
         Fact.of(inObjects),
-        extras.apiUse()
+        wanted
             ? attempt("get /metrics", false, this::requestedApis)
             : Fact.unavailable("the API server's metrics were not read"),
-        extras.apiUse() && extras.helmReleases()
+        wanted && helmReleases
             ? attempt("list secrets", true, () -> pages.list(HELM_RELEASES).apiUses(true))
             : Fact.unavailable("Helm's releases are Secrets, which are read only with --helm"));
   }

@@ -48,7 +48,7 @@ enum Agreement {
     if (!traced.isCertain() || planned.isUnknown() || depth == 0) {
       return POSSIBLE;
     }
-    if (!(traced.shape() instanceof Traced.Group)) {
+    if (!traced.isGroup()) {
       boolean same =
           planned.isUnset()
               ? traced.text().orElse("").isEmpty()

@@ -28,11 +28,10 @@ record Block(Optional<SourceLine> spot, Map<String, Expr> arguments) {
   }
 
   Expr asObject() {
-    Expr pairs =
-        new Expr.Pairs(
+    return new Expr.Pairs(
             arguments.entrySet().stream()
                 .map(entry -> new Expr.Pair(new Expr.Literal(entry.getKey()), entry.getValue()))
-                .toList());
-    return spot.isPresent() ? new Expr.At(spot.get(), pairs) : pairs;
+                .toList())
+        .writtenAt(spot);
   }
 }

@@ -98,10 +98,7 @@ final class CodeEditor {
                     code.find(edit.address())
                         .flatMap(it -> new Rewrites(code, it, edit).withNewInput())
                         .flatMap(it -> search(it, edit, reached)));
-    found.ifPresent(next -> code = next);
-    return found.isPresent()
-        ? Optional.empty()
-        : Optional.of(reached.isEmpty() ? NOT_OWN : "that would also change " + some(reached));
+    return found.isEmpty() && !reached.isEmpty() ? alsoChanges(reached) : adopt(found);
   }
 
   private Optional<Revision> search(Revision from, Edit edit, Set<ResourceAddress> reached) {
@@ -220,34 +217,26 @@ final class CodeEditor {
     }
     List<ResourceAddress> others = reachedBy(next.get(), (address, argument) -> false);
     if (!others.isEmpty()) {
-      return Optional.of("that would also change " + some(others));
+      return alsoChanges(others);
     }
     code = next.get();
     List<ResourceAddress> copied = resources.stream().filter(it -> it.isWithin(from)).toList();
     copied.forEach(it -> resources.add(it.rebased(from, to)));
-    // A role or a launch template with a fixed name cannot be made twice.
     return copied.stream()
-        .filter(
-            it ->
-                !it.equals(from)
-                    && !edits.stream()
-                        .anyMatch(
-                            edit ->
-                                edit.address().equals(it.rebased(from, to))
-                                    && edit.path().equals("name")))
-        .flatMap(
-            it ->
-                code
-                    .trace(it, "name")
-                    .text()
-                    .filter(
-                        name ->
-                            code.trace(it.rebased(from, to), "name")
-                                .text()
-                                .equals(Optional.of(name)))
-                    .flatMap(name -> set(Edit.set(it.rebased(from, to), "name", name + "-2")))
-                    .stream())
+        .filter(it -> !it.equals(from))
+        .flatMap(it -> rename(it, it.rebased(from, to)).stream())
         .findFirst();
+  }
+
+  /** A role or a launch template with a fixed name cannot be made twice. */
+  private Optional<String> rename(ResourceAddress original, ResourceAddress copy) {
+    if (edits.stream().anyMatch(it -> it.address().equals(copy) && it.path().equals("name"))) {
+      return Optional.empty();
+    }
+    return code.trace(original, "name")
+        .text()
+        .filter(name -> code.trace(copy, "name").is(name))
+        .flatMap(name -> set(Edit.set(copy, "name", name + "-2")));
   }
 
   private Optional<String> lift(Edit edit) {
@@ -271,11 +260,12 @@ final class CodeEditor {
                                     parent))
                         .orElse(""))
             .filter(it -> it.find(edit.to()).isPresent() && edit.address().key().isEmpty());
-    next.ifPresent(
-        it -> {
-          code = it;
-          resources.add(edit.to());
-        });
+    next.ifPresent(any -> resources.add(edit.to()));
+    return adopt(next);
+  }
+
+  private Optional<String> adopt(Optional<Revision> next) {
+    next.ifPresent(it -> code = it);
     return next.isPresent() ? Optional.empty() : Optional.of(NOT_OWN);
   }
 
@@ -284,8 +274,7 @@ final class CodeEditor {
     if (next.isEmpty()) {
       return Optional.of(NOT_OWN);
     }
-    boolean entry =
-        code.find(address).filter(it -> it.block().argument("for_each").isPresent()).isPresent();
+    boolean entry = code.find(address).filter(Instance::hasForEach).isPresent();
     String key =
         entry
             ? "(\\["
@@ -320,7 +309,7 @@ final class CodeEditor {
       code = next.get();
       resources.removeIf(it -> it.isWithin(address));
     }
-    return others.isEmpty() ? user : Optional.of("that would also change " + some(others));
+    return others.isEmpty() ? user : alsoChanges(others);
   }
 
   /** Rewrites the map entry or the block that makes this instance and no other. */
@@ -330,7 +319,7 @@ final class CodeEditor {
     if (instance == null) {
       return Optional.empty();
     }
-    boolean keyed = instance.block().argument("for_each").isPresent();
+    boolean keyed = instance.hasForEach();
     boolean alone =
         resources.stream()
             .allMatch(
@@ -372,8 +361,7 @@ final class CodeEditor {
                     code.with(
                         line.file(), line.file().layout().withBlockBefore(line.line(), block)))
             .filter(it -> !it.equals(code));
-    next.ifPresent(it -> code = it);
-    return next.isPresent() ? Optional.empty() : Optional.of(NOT_OWN);
+    return adopt(next);
   }
 
   private static long switches(Traced value) {
@@ -388,8 +376,10 @@ final class CodeEditor {
         && words[words.length - 1].matches(Pattern.quote(wanted[wanted.length - 1]) + "s?");
   }
 
-  private static String some(Collection<ResourceAddress> addresses) {
-    return addresses.stream().limit(3).map(ResourceAddress::text).collect(Collectors.joining(", "))
-        + (addresses.size() > 3 ? " and " + (addresses.size() - 3) + " more" : "");
+  private static Optional<String> alsoChanges(Collection<ResourceAddress> others) {
+    String first =
+        others.stream().limit(3).map(ResourceAddress::text).collect(Collectors.joining(", "));
+    String more = others.size() > 3 ? " and " + (others.size() - 3) + " more" : "";
+    return Optional.of("that would also change " + first + more);
   }
 }

@@ -64,9 +64,7 @@ final class Evaluator {
   }
 
   Member later(Expr expr) {
-    Optional<SourceLine> spot =
-        expr instanceof Expr.At at ? Optional.of(at.spot()) : Optional.empty();
-    return new Member(spot, () -> evaluate(expr));
+    return new Member(expr.line(), () -> evaluate(expr));
   }
 
   Traced evaluate(Expr expr) {
@@ -124,7 +122,7 @@ final class Evaluator {
   }
 
   private Traced loop(Expr.For loop, Traced source) {
-    if (!(source.shape() instanceof Traced.Group) || !budget.spend(source.members().size())) {
+    if (!source.isGroup() || !budget.spend(source.members().size())) {
       return source.isAbsent() ? Traced.MISSING : source.blurred();
     }
     Map<String, Member> made = new LinkedHashMap<>();

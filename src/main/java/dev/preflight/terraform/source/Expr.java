@@ -45,6 +45,15 @@ sealed interface Expr {
   /** The references of an expression whose shape the plan does not record. */
   record AnyOf(List<Expr> references) implements Expr {}
 
+  /** Notes where it is written, if that is in the user's own code. */
+  default Expr writtenAt(Optional<SourceLine> spot) {
+    return spot.isPresent() ? new At(spot.get(), bare()) : this;
+  }
+
+  default Optional<SourceLine> line() {
+    return this instanceof At at ? Optional.of(at.spot()) : Optional.empty();
+  }
+
   /** The expression without the note of where it is written. */
   default Expr bare() {
     return this instanceof At at ? at.inner().bare() : this;

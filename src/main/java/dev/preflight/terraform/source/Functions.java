@@ -39,8 +39,9 @@ final class Functions {
       case Expr.Call.CONDITIONAL -> conditional();
       case Expr.Call.TEMPLATE -> template();
       case "try" -> first(values(), value -> value.shape() == Traced.Blank.MISSING);
-      case "coalesce" -> first(values(), value -> value.isAbsent() || isEmptyText(value));
-      case "coalescelist" -> first(values(), value -> value.isCertain() && isEmpty(value));
+      case "coalesce" -> first(values(), value -> value.isAbsent() || value.is(""));
+      case "coalescelist" ->
+          first(values(), value -> value.isCertain() && value.members().isEmpty());
       case "lookup" -> first(List.of(index(budget, at(0), at(1)), at(2)), Traced::isAbsent);
       case "element" -> index(budget, at(0), at(1));
       case "one" -> at(0).get("0");
@@ -52,7 +53,7 @@ final class Functions {
       case "tomap", "tolist", "tostring", "tonumber", "tobool", "sensitive", "nonsensitive" ->
           at(0);
       case "trimspace", "compact", "distinct" -> at(0);
-      case "length" -> isGroup(at(0)) ? Traced.scalar(at(0).members().size()) : Traced.UNKNOWN;
+      case "length" -> at(0).isGroup() ? Traced.scalar(at(0).members().size()) : Traced.UNKNOWN;
       case "can" -> decided(at(0).isCertain(), at(0).shape() != Traced.Blank.MISSING);
       case "!" -> decided(at(0).text().isPresent(), at(0).is(false));
       case "&&" -> logic(false);
@@ -149,11 +150,11 @@ final class Functions {
   private static Traced keyedByValue(Traced list) {
     Map<String, Member> members = new LinkedHashMap<>();
     list.members().forEach((key, item) -> members.put(item.value().text().orElse(key), item));
-    return isGroup(list) ? Traced.map(members).orAt(list.origin()) : derived(list);
+    return list.isGroup() ? Traced.map(members).orAt(list.origin()) : derived(list);
   }
 
   private static Traced sortedValues(Traced map) {
-    return isGroup(map) ? Traced.list(new TreeMap<>(map.members()).values()) : derived(map);
+    return map.isGroup() ? Traced.list(new TreeMap<>(map.members()).values()) : derived(map);
   }
 
   private Traced logic(boolean decisive) {
@@ -164,7 +165,7 @@ final class Functions {
   }
 
   private Traced equality(boolean whenEqual) {
-    boolean known = at(0).isCertain() && at(1).isCertain() && !(isGroup(at(0)) && isGroup(at(1)));
+    boolean known = at(0).isCertain() && at(1).isCertain() && !(at(0).isGroup() && at(1).isGroup());
     boolean equal = at(0).isAbsent() == at(1).isAbsent() && at(0).text().equals(at(1).text());
     return decided(known, equal == whenEqual);
   }
@@ -180,18 +181,6 @@ final class Functions {
 
   private static Traced decided(boolean known, boolean result) {
     return known ? Traced.scalar(result) : Traced.UNKNOWN;
-  }
-
-  private static boolean isGroup(Traced value) {
-    return value.shape() instanceof Traced.Group;
-  }
-
-  private static boolean isEmpty(Traced value) {
-    return value.members().isEmpty();
-  }
-
-  private static boolean isEmptyText(Traced value) {
-    return value.text().equals(Optional.of(""));
   }
 
   private Traced at(int index) {

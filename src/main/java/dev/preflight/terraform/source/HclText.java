@@ -84,6 +84,11 @@ final class HclText {
     return bodies.stream().filter(body -> body.open() >= 0 && lineOf(body.open()) == line).toList();
   }
 
+  /** The outermost body that opens on a line. */
+  Optional<Body> blockOn(int line) {
+    return bodiesOn(line).stream().reduce((inner, outer) -> outer);
+  }
+
   /** Whether the offset is in the block that starts on a line. */
   boolean isInBlockOn(int line, int offset) {
     return bodiesOn(line).stream().anyMatch(body -> body.open() <= offset && offset < body.close());

@@ -17,6 +17,10 @@ record Instance(ModuleScope scope, Block block, Optional<String> key, Member ele
     return block.argument(name).map(evaluator()::evaluate).orElse(Traced.MISSING);
   }
 
+  boolean hasForEach() {
+    return block.argument("for_each").isPresent();
+  }
+
   /** As other code sees them: what the block does not write, the provider computes. */
   Traced attributes(boolean dataSource) {
     List<Member> query =
@@ -58,7 +62,7 @@ record Instance(ModuleScope scope, Block block, Optional<String> key, Member ele
 
   /** For a module that reshapes its input out of sight: an element with this key or name. */
   private Optional<Member> entryByName(String name) {
-    if (block.argument("for_each").isEmpty()) {
+    if (!hasForEach()) {
       return Optional.empty();
     }
     return outwards()
@@ -73,18 +77,15 @@ record Instance(ModuleScope scope, Block block, Optional<String> key, Member ele
 
   private static boolean isCalled(Map.Entry<String, Member> element, String name) {
     Traced value = element.getValue().value();
-    return value.shape() instanceof Traced.Group
-        && (element.getKey().equals(name) || value.get("name").text().equals(Optional.of(name)));
+    return value.isGroup() && (element.getKey().equals(name) || value.get("name").is(name));
   }
 
   private Evaluator evaluator() {
     if (key.isEmpty()) {
       return scope.evaluator();
     }
-    if (block.argument("for_each").isPresent()) {
-      return scope
-          .evaluator()
-          .withIterator("each", key.get(), new Member(Optional.empty(), this::element));
+    if (hasForEach()) {
+      return scope.evaluator().withIterator("each", key.get(), Member.later(this::element));
     }
     Traced count = Traced.map(Map.of("index", Member.of(Traced.scalar(key.get()))));
     return scope.evaluator().with("count", Member.of(count));
@@ -92,8 +93,7 @@ record Instance(ModuleScope scope, Block block, Optional<String> key, Member ele
 
   private Traced element() {
     // Where it repeats over a data source's instances, it changes with what one of those asks.
-    Member query =
-        new Member(Optional.empty(), () -> elements.value().get(key.orElse("")).get("id"));
+    Member query = Member.later(() -> elements.value().get(key.orElse("")).get("id"));
     return entry().map(Member::value).orElse(Traced.UNKNOWN.from(List.of(query)));
   }
 }

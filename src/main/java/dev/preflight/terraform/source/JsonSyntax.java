@@ -28,7 +28,7 @@ final class JsonSyntax {
   List<Block> blocks(String itemName) {
     if (!file.isCode()) {
       return under(document, itemName)
-          .map(value -> new Block(spotOf(value), Map.of(itemName, value)))
+          .map(value -> new Block(value.line(), Map.of(itemName, value)))
           .toList();
     }
     Stream<Expr> found = Stream.of(document);
@@ -37,7 +37,7 @@ final class JsonSyntax {
     }
     return found
         .flatMap(JsonSyntax::bodies)
-        .map(body -> new Block(spotOf(body), arguments(body, itemName.startsWith("variable."))))
+        .map(body -> new Block(body.line(), arguments(body, itemName.startsWith("variable."))))
         .toList();
   }
 
@@ -74,7 +74,7 @@ final class JsonSyntax {
   private Expr dynamic(Expr.Pair named) {
     List<Expr> lists = new ArrayList<>();
     for (Expr body : bodies(named.value()).toList()) {
-      Block block = new Block(spotOf(body), arguments(body, false));
+      Block block = new Block(body.line(), arguments(body, false));
       lists.add(
           new Expr.Dynamic(
               block.literal("iterator").orElse(name(named)),
@@ -89,10 +89,10 @@ final class JsonSyntax {
 
   private Expr withTemplates(Expr value) {
     if (value.bare() instanceof Expr.Pairs) {
-      return new Block(spotOf(value), arguments(value, false)).asObject();
+      return new Block(value.line(), arguments(value, false)).asObject();
     } else if (value.bare() instanceof Expr.Tuple list) {
-      return at(
-          spotOf(value), new Expr.Tuple(list.items().stream().map(this::withTemplates).toList()));
+      return new Expr.Tuple(list.items().stream().map(this::withTemplates).toList())
+          .writtenAt(value.line());
     } else if (value.bare() instanceof Expr.Literal text
         && text.text().matches("(?s).*[$%]\\{.*")) {
       // Of a script or a document, as of a heredoc, only the references count.
@@ -105,13 +105,13 @@ final class JsonSyntax {
 
   private Expr lexed(Expr literal, UnaryOperator<String> asCode) {
     String text = literal.bare() instanceof Expr.Literal it ? it.text().replace('\n', ' ') : "";
-    int line = spotOf(literal).map(SourceLine::line).orElse(1);
+    int line = literal.line().map(SourceLine::line).orElse(1);
     return new Outline("value = " + asCode.apply(text))
         .items().stream()
             .findFirst()
             .flatMap(item -> SymbolReader.read(file, new Outline.Item("value", line, item.text())))
             .flatMap(block -> block.argument("value"))
-            .orElse(at(spotOf(literal), Constant.OPAQUE));
+            .orElse(Constant.OPAQUE.writtenAt(literal.line()));
   }
 
   private static Stream<Expr> under(Expr parent, String key) {
@@ -134,14 +134,6 @@ final class JsonSyntax {
     return pair.key() instanceof Expr.Literal key ? key.text() : "";
   }
 
-  private static Optional<SourceLine> spotOf(Expr value) {
-    return value instanceof Expr.At at ? Optional.of(at.spot()) : Optional.empty();
-  }
-
-  private static Expr at(Optional<SourceLine> spot, Expr value) {
-    return spot.isPresent() ? new Expr.At(spot.get(), value) : value;
-  }
-
   private Expr parse(String text) {
     try (JsonParser json = Inputs.json(text)) {
       return json.nextToken() == null ? Constant.OPAQUE : read(json);
@@ -157,17 +149,17 @@ final class JsonSyntax {
       while (json.nextToken() != JsonToken.END_ARRAY) {
         items.add(read(json));
       }
-      return at(spot, new Expr.Tuple(items));
+      return new Expr.Tuple(items).writtenAt(spot);
     } else if (json.isExpectedStartObjectToken()) {
       List<Expr.Pair> pairs = new ArrayList<>();
       for (String key = json.nextName(); key != null; key = json.nextName()) {
         json.nextToken();
         pairs.add(new Expr.Pair(new Expr.Literal(key), read(json)));
       }
-      return at(spot, new Expr.Pairs(pairs));
+      return new Expr.Pairs(pairs).writtenAt(spot);
     }
-    return at(
-        spot,
-        json.hasToken(JsonToken.VALUE_NULL) ? Constant.NULL : new Expr.Literal(json.getString()));
+    Expr scalar =
+        json.hasToken(JsonToken.VALUE_NULL) ? Constant.NULL : new Expr.Literal(json.getString());
+    return scalar.writtenAt(spot);
   }
 }

@@ -154,6 +154,6 @@ final class ModuleScope {
   }
 
   private Member remember(String name, Supplier<Traced> value) {
-    return remembered.computeIfAbsent(name, first -> new Member(Optional.empty(), value));
+    return remembered.computeIfAbsent(name, first -> Member.later(value));
   }
 }

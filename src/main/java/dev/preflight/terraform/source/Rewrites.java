@@ -64,34 +64,21 @@ record Rewrites(Revision code, Instance resource, Edit edit) {
             && resource.scope().code().block("variable", name).isEmpty()
             && !edit.path().startsWith("lifecycle.")
             && !isBlocks();
+    SourceLine line = resource.block().spot().filter(code::mayEdit).orElse(null);
+    if (!possible || line == null || line.file().isJson()) {
+      return Optional.empty();
+    }
     String input = "var." + name;
-    return resource
-        .block()
-        .spot()
-        .filter(line -> possible && code.mayEdit(line) && !line.file().isJson())
-        .flatMap(
-            line ->
-                line.file().layout().bodiesOn(line.line()).stream()
-                    .reduce((inner, outer) -> outer)
-                    .flatMap(
-                        body ->
-                            put(
-                                line.file().layout(),
-                                body,
-                                edit.path(),
-                                old ->
-                                    old.map(it -> input + " != null ? " + input + " : " + it)
-                                        .orElse(input)))
-                    .map(
-                        text ->
-                            code.with(
-                                line.file(),
-                                new HclText(text)
-                                    .withBlockBefore(
-                                        line.line(),
-                                        HclLiteral.block(
-                                            "variable " + HclLiteral.quoted(name),
-                                            Map.of("default", "null"))))));
+    Function<Optional<String>, String> preferringInput =
+        old -> old.map(it -> input + " != null ? " + input + " : " + it).orElse(input);
+    List<String> variable =
+        HclLiteral.block("variable " + HclLiteral.quoted(name), Map.of("default", "null"));
+    HclText layout = line.file().layout();
+    return layout
+        .blockOn(line.line())
+        .flatMap(body -> put(layout, body, edit.path(), preferringInput))
+        .map(text -> new HclText(text).withBlockBefore(line.line(), variable))
+        .map(text -> code.with(line.file(), text));
   }
 
   private Stream<Rewrite> replacing(SourceLine line, boolean forOneKey) {
@@ -124,7 +111,7 @@ record Rewrites(Revision code, Instance resource, Edit edit) {
 
   private Stream<Rewrite> inBlock(SourceLine line, boolean forOneKey) {
     HclText text = line.file().layout();
-    return text.bodiesOn(line.line()).stream().reduce((inner, outer) -> outer).stream()
+    return text.blockOn(line.line()).stream()
         .flatMap(
             body ->
                 rewrite(
@@ -173,27 +160,15 @@ record Rewrites(Revision code, Instance resource, Edit edit) {
 
   /** What picks this instance out, where the offset is in a block that makes several. */
   private Optional<String> keyTest(SourceFile file, int offset) {
-    return resource
-        .outwards()
-        .filter(
-            level ->
-                level
-                    .block()
-                    .spot()
-                    .filter(
-                        it ->
-                            it.file().equals(file) && file.layout().isInBlockOn(it.line(), offset))
-                    .isPresent())
-        .findFirst()
-        .flatMap(
-            level ->
-                level
-                    .key()
-                    .map(
-                        key ->
-                            level.block().argument("for_each").isPresent()
-                                ? "each.key == " + HclLiteral.quoted(key)
-                                : "count.index == " + key));
+    for (Instance level : resource.outwards().toList()) {
+      Optional<SourceLine> start = level.block().spot().filter(it -> it.file().equals(file));
+      if (start.isPresent() && file.layout().isInBlockOn(start.get().line(), offset)) {
+        return level.hasForEach()
+            ? level.key().map(key -> "each.key == " + HclLiteral.quoted(key))
+            : level.key().map(key -> "count.index == " + key);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Sets a dotted path below a block. Empty where it names one of several nested blocks. */
@@ -232,7 +207,7 @@ record Rewrites(Revision code, Instance resource, Edit edit) {
 
   /** Replaces the nested blocks of the block that starts on a line. */
   private String withBlocks(HclText text, int line) {
-    Body body = text.bodiesOn(line).get(text.bodiesOn(line).size() - 1);
+    Body body = text.blockOn(line).orElseThrow();
     Optional<Entry> old = body.get(edit.path()).filter(it -> it.block().isPresent());
     if (old.isPresent()) {
       return withBlocks(new HclText(text.without(old.get())), line);

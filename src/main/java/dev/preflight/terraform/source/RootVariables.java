@@ -47,7 +47,7 @@ final class RootVariables {
             value ->
                 Agreement.between(
                         value,
-                        value.shape() instanceof Traced.Group
+                        value.isGroup()
                             ? actual.text().flatMap(Value::parse).orElse(actual)
                             : actual)
                     != Agreement.DIFFERENT)

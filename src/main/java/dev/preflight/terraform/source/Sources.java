@@ -155,15 +155,10 @@ public final class Sources {
   }
 
   private Optional<Instance> resource(ResourceAddress address) {
-    List<ModuleScope> scopes = scopes(address);
-    if (scopes.size() <= address.modules().size()) {
-      return Optional.empty();
-    }
-    ModuleScope scope = scopes.get(scopes.size() - 1);
-    String block = address.block();
-    return block.startsWith("data.")
-        ? scope.instance("data", block.substring("data.".length()), address.key())
-        : scope.instance("resource", block, address.key());
+    boolean reached = scopes(address).size() > address.modules().size();
+    return reached && !address.block().startsWith("module.")
+        ? root.find(address)
+        : Optional.empty();
   }
 
   private List<ModuleScope> scopes(ResourceAddress address) {

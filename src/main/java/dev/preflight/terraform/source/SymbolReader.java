@@ -211,8 +211,7 @@ final class SymbolReader {
   }
 
   private Expr at(Symbol symbol, Expr expression) {
-    Optional<SourceLine> spot = file.spot(firstLine + symbol.getLine());
-    return spot.isPresent() ? new Expr.At(spot.get(), expression.bare()) : expression;
+    return expression.writtenAt(file.spot(firstLine + symbol.getLine()));
   }
 
   private static boolean take(Deque<Symbol> run, String operator) {

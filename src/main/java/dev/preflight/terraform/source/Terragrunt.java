@@ -107,7 +107,7 @@ final class Terragrunt {
   }
 
   private static Traced deep(Traced below, Traced above) {
-    if (below.members().isEmpty() || !(above.shape() instanceof Traced.Group)) {
+    if (below.members().isEmpty() || !above.isGroup()) {
       return above;
     } else if (above.isList()) {
       return Traced.list(
@@ -162,8 +162,7 @@ final class Terragrunt {
 
   private Traced local(String name) {
     return locals
-        .computeIfAbsent(
-            name, first -> new Member(Optional.empty(), () -> argument("locals", name)))
+        .computeIfAbsent(name, first -> Member.later(() -> argument("locals", name)))
         .value();
   }
 

@@ -60,6 +60,10 @@ record Traced(Shape shape, Optional<SourceLine> origin, List<Member> inputs) {
       return new Member(value.origin(), () -> value);
     }
 
+    static Member later(Supplier<Traced> value) {
+      return new Member(Optional.empty(), value);
+    }
+
     Optional<SourceLine> entry() {
       return entry;
     }
@@ -160,7 +164,15 @@ record Traced(Shape shape, Optional<SourceLine> origin, List<Member> inputs) {
   }
 
   boolean is(boolean flag) {
-    return text().equals(Optional.of(String.valueOf(flag)));
+    return is(String.valueOf(flag));
+  }
+
+  boolean is(String text) {
+    return shape instanceof Scalar scalar && scalar.text().equals(text);
+  }
+
+  boolean isGroup() {
+    return shape instanceof Group;
   }
 
   boolean isList() {

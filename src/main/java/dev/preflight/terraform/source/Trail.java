@@ -23,9 +23,7 @@ record Trail(Set<SourceLine> lines, Set<Miss> misses) {
   void lookedUp(Traced target, String key) {
     for (Traced option : target.options()) {
       Traced.Member member = option.members().get(key);
-      if (option.shape() instanceof Traced.Group
-          && !option.isList()
-          && (member == null || member.entry().isEmpty())) {
+      if (option.isGroup() && !option.isList() && (member == null || member.entry().isEmpty())) {
         option.origin().ifPresent(holder -> missed(holder, key));
       }
     }

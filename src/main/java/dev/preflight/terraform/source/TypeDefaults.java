@@ -27,7 +27,7 @@ record TypeDefaults(Evaluator evaluator) {
   }
 
   private Traced applyWithin(Expr inner, Traced value) {
-    if (!(value.shape() instanceof Traced.Group)) {
+    if (!value.isGroup()) {
       return value;
     }
     Map<String, Member> members = new LinkedHashMap<>(value.members());
