@@ -18,9 +18,7 @@ public record Hosts(List<String> groups, List<String> cidrs, Optional<Cause> mov
 
   /** Whether a permission's peer takes in these hosts, or may. */
   public boolean mayBe(String peer) {
-    if (SecurityGroups.isAmong(peer, groups)
-        || peer.equals("0.0.0.0/0")
-        || peer.startsWith("pl-")) {
+    if (mayBeAll(peer)) {
       return true;
     }
     if (!peer.contains("/") || peer.contains(":")) {
@@ -31,10 +29,26 @@ public record Hosts(List<String> groups, List<String> cidrs, Optional<Cause> mov
         : cidrs.stream().anyMatch(cidr -> IpRange.covers(List.of(peer), cidr));
   }
 
-  /** Whether it is certain that it does. */
+  /** The ranges of its subnets that none of these peers takes in, even in part. */
+  public List<String> leftOutBy(List<String> peers) {
+    if (peers.stream().anyMatch(this::mayBeAll)) {
+      return List.of();
+    }
+    List<IpRange> ranges = IpRange.parseAll(peers.stream().filter(peer -> peer.contains("/")).toList());
+    return IpRange.parseAll(cidrs).stream()
+        .filter(own -> ranges.stream().noneMatch(own::overlaps))
+        .map(IpRange::toString)
+        .toList();
+  }
+
+  /** Whether it is certain that a peer takes in some of these hosts. */
   public boolean is(String peer) {
     return groups.contains(peer)
         || peer.equals("0.0.0.0/0")
         || (!cidrs.isEmpty() && !peer.startsWith("pl-") && mayBe(peer));
+  }
+
+  private boolean mayBeAll(String peer) {
+    return SecurityGroups.isAmong(peer, groups) || peer.equals("0.0.0.0/0") || peer.startsWith("pl-");
   }
 }

@@ -86,7 +86,7 @@ public final class SecurityGroups {
   }
 
   /** Whether a permission's peer may be one of these groups. */
-  public static boolean isAmong(String peer, List<String> keys) {
+  static boolean isAmong(String peer, List<String> keys) {
     return keys.contains(peer)
         || (peer.equals(Side.UNRESOLVED) && keys.stream().anyMatch(key -> !key.startsWith("sg-")));
   }

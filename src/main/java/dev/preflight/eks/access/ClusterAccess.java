@@ -1,5 +1,6 @@
 package dev.preflight.eks.access;
 
+import dev.preflight.kube.Node;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Eks;
 import dev.preflight.aws.iam.Arns;
@@ -147,9 +148,15 @@ public final class ClusterAccess {
                         .filter(group -> !model.address().equals(Optional.of(group.address()))))
             .mapToLong(group -> group.liveNodes().size())
             .sum();
+    // A Fargate node runs on its profile's role, which is known if the plan holds profiles.
+    boolean profiles = uses.stream().anyMatch(use -> use.kind() == RoleUse.Kind.FARGATE);
     return cluster
         .flatMap(one -> one.state().flatMap(ClusterState::nodes).known())
-        .map(nodes -> nodes.size() - placed);
+        .map(nodes -> nodes.stream().filter(node -> !(profiles && isOnFargate(node))).count() - placed);
+  }
+
+  private static boolean isOnFargate(Node node) {
+    return node.label("eks.amazonaws.com/compute-type").equals(Optional.of("fargate"));
   }
 
   boolean mayHaveStrayNodes() {

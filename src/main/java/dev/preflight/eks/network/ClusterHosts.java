@@ -1,5 +1,6 @@
 package dev.preflight.eks.network;
 
+import dev.preflight.model.NodeGroup;
 import dev.preflight.aws.vpc.Hosts;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
@@ -50,10 +51,16 @@ record ClusterHosts(EksCluster cluster) {
   }
 
   /**
-   * EKS puts a managed node group in its own security group only if the launch template names none.
-   * Empty when the template is in another Terraform state.
+   * A group's nodes on one side of the apply, in the security groups of the side on which they were
+   * {@code launched}. Empty when the launch template is in another Terraform state.
    */
-  public Optional<Hosts> nodes(EksGroup group, NodeShape shape, Side side) {
+  Optional<Hosts> nodes(NodeGroup group, Side side, Side launched) {
+    return (side == Side.BEFORE ? group.before() : group.after())
+        .flatMap(shape -> cluster.resourcesOf(group).flatMap(own -> nodes(own, shape, launched)));
+  }
+
+  /** EKS puts a managed node group in its own security group only if the template names none. */
+  private Optional<Hosts> nodes(EksGroup group, NodeShape shape, Side side) {
     Optional<Resource> template =
         side == Side.BEFORE ? group.templateBefore() : group.templateAfter();
     if (template.isEmpty()

@@ -1,5 +1,6 @@
 package dev.preflight.eks.network;
 
+import java.util.List;
 import dev.preflight.aws.vpc.Hosts;
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
@@ -20,8 +21,9 @@ record Firewall(SecurityGroups rules, Optional<String> ownGroup, Hosts controlPl
    *
    * @param grants the permissions that let it through
    * @param certain whether it is sure to be as {@code open} says
+   * @param leftOut the other end's subnets to which it is closed, though it is open to the rest
    */
-  record Gate(boolean open, boolean certain, Map<SecurityGroupRule, Resource> grants) {}
+  record Gate(boolean open, boolean certain, Map<SecurityGroupRule, Resource> grants, List<String> leftOut) {}
 
   Gate gate(Flow flow, boolean inbound) {
     Hosts hosts = hosts(inbound ? flow.to() : flow.from());
@@ -38,19 +40,19 @@ record Firewall(SecurityGroups rules, Optional<String> ownGroup, Hosts controlPl
             .filter(hosts.groups()::contains)
             .filter(own -> !inbound || hosts(other).groups().contains(own))
             .isPresent();
-    if (stock || !grants.isEmpty()) {
-      boolean sure =
-          stock
-              || other == Flow.End.OUTSIDE
-              || grants.keySet().stream().anyMatch(one -> hosts(other).is(one.peer()));
-      return new Gate(true, sure, grants);
+    if (stock || (other == Flow.End.OUTSIDE && !grants.isEmpty())) {
+      return new Gate(true, true, grants, List.of());
+    }
+    if (!grants.isEmpty()) {
+      List<String> peers = grants.keySet().stream().map(SecurityGroupRule::peer).toList();
+      return new Gate(true, peers.stream().anyMatch(hosts(other)::is), grants, hosts(other).leftOutBy(peers));
     }
     boolean allSeen =
         hosts.groups().stream()
             .allMatch(
                 group -> rules.all().containsKey(group) || ownGroup.equals(Optional.of(group)));
     // Outbound rules that were narrowed, not removed, may lead to endpoints or a proxy.
-    return new Gate(false, allSeen && !(other == Flow.End.OUTSIDE && anyPeer), grants);
+    return new Gate(false, allSeen && !(other == Flow.End.OUTSIDE && anyPeer), grants, List.of());
   }
 
   private boolean mayBe(Flow.End end, String peer) {

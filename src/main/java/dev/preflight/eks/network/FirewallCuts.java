@@ -119,12 +119,9 @@ public final class FirewallCuts {
   private Optional<Firewall> firewall(ClusterHosts hosts, NodeGroup group, Side side) {
     // Until something replaces them, nodes keep the security groups that they started with.
     Side launched = group.operation().kind() == Operation.Kind.UNTOUCHED ? Side.BEFORE : side;
-    Optional<NodeShape> shape = side == Side.BEFORE ? group.before() : group.after();
     SecurityGroups rules = side == Side.BEFORE ? rulesBefore : rulesAfter;
     return hosts
-        .cluster()
-        .resourcesOf(group)
-        .flatMap(one -> shape.flatMap(known -> hosts.nodes(one, known, launched)))
+        .nodes(group, side, launched)
         .map(nodes -> new Firewall(rules, hosts.ownGroup(), hosts.controlPlane(side), nodes));
   }
 
@@ -150,8 +147,11 @@ public final class FirewallCuts {
     for (boolean inbound : flow.ends()) {
       Firewall.Gate was = before.gate(flow, inbound);
       Firewall.Gate now = after.gate(flow, inbound);
+      List<String> leftOut = now.leftOut().stream().filter(range -> !was.leftOut().contains(range)).toList();
       if (was.open() && !now.open()) {
         add(flow, was, after, victim, nodesShown && was.certain() && now.certain());
+      } else if (was.open() && !leftOut.isEmpty()) {
+        add(flow, was, after, victim + ", for traffic from or to " + Phrases.list(leftOut) + ",", false);
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.preflight.eks.network;
 
+import java.util.stream.Collectors;
+import dev.preflight.terraform.plan.Resource;
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
 import dev.preflight.eks.EksAnalysis;
@@ -33,12 +35,15 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
     for (EksCluster cluster : eks.survivingClusters()) {
       ClusterHosts hosts = new ClusterHosts(cluster);
       for (NodeGroup group : cluster.model().groups()) {
-        cluster
-            .resourcesOf(group)
-            .flatMap(it -> group.before().flatMap(shape -> hosts.nodes(it, shape, Side.BEFORE)))
+        hosts.nodes(group, Side.BEFORE, Side.BEFORE)
             .ifPresent(nodes -> own.addAll(nodes.groups()));
       }
     }
+    Set<String> deleted =
+        eks.plan().ofType("aws_security_group").stream()
+            .filter(group -> group.action().destroys())
+            .map(Side.BEFORE::key)
+            .collect(Collectors.toSet());
     SecurityGroups after = new SecurityGroups(eks.plan(), Side.AFTER);
     new SecurityGroups(eks.plan(), Side.BEFORE)
         .rules()
@@ -46,45 +51,40 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
             (rule, holder) -> {
               if (rule.inbound()
                   && holder.action().changes()
-                  && !groupGoes(rule.group())
+                  && !deleted.contains(rule.group())
                   && after.in(List.of(rule.group())).keySet().stream()
                       .noneMatch(it -> covers(it, rule))) {
-                if (!own.contains(rule.group()) && own.contains(rule.peer())) {
-                  Thing thing =
-                      new Thing(
-                          "the rule for " + rule.describe() + " in " + rule.group(),
-                          "",
-                          holder.address().text());
-                  graph.lose(
-                      Loss.of(
-                              thing,
-                              "removes",
-                              AttributeRef.block(holder.address()),
-                              Cuts.fate(holder),
-                              "keep the rule for as long as pods use what is behind it")
-                          .under(FilterCuts.RULE));
-                  graph.use(
-                      thing,
-                      Use.by(
-                          new Thing("the cluster's nodes", "", ""),
-                          Use.Stake.AT_RISK,
-                          "pods can no longer reach what is in that security group"));
-                } else if (own.contains(rule.group())
-                    && !rule.protocol().equals("other")
-                    && !(rule.from() == rule.to() && ADMINISTRATION.contains(rule.from()))) {
-                  graph.doubt(
-                      holder,
-                      "What nodes need still passes, and preflight does not know who else comes in by "
-                          + rule.describe()
-                          + ".");
-                }
+                addLost(rule, holder, own);
               }
             });
   }
 
-  private boolean groupGoes(String id) {
-    return eks.plan().ofType("aws_security_group").stream()
-        .anyMatch(it -> it.action().destroys() && it.before().get("id").texts().contains(id));
+  private void addLost(SecurityGroupRule rule, Resource holder, Set<String> ofNodes) {
+    if (ofNodes.contains(rule.group())) {
+      if (!rule.protocol().equals("other")
+          && !(rule.from() == rule.to() && ADMINISTRATION.contains(rule.from()))) {
+        graph.doubt(
+            holder,
+            "What nodes need still passes, and preflight does not know who else comes in by %s.".formatted(rule.describe()));
+      }
+    } else if (ofNodes.contains(rule.peer())) {
+      Thing thing =
+          new Thing("the rule for " + rule.describe() + " in " + rule.group(), "", holder.address().text());
+      graph.lose(
+          Loss.of(
+                  thing,
+                  "removes",
+                  AttributeRef.block(holder.address()),
+                  Cuts.fate(holder),
+                  "keep the rule for as long as pods use what is behind it")
+              .under(FilterCuts.RULE));
+      graph.use(
+          thing,
+          Use.by(
+              new Thing("the cluster's nodes", "", ""),
+              Use.Stake.AT_RISK,
+              "pods can no longer reach what is in that security group"));
+    }
   }
 
   /** A peer that is yet to be made may be the old one's successor. */

@@ -75,10 +75,9 @@ public record ServiceEndpointCuts(EksAnalysis eks, Cuts cuts) {
             .map(SecurityGroupRule::peer)
             .toList();
     for (NodeGroup group : cluster.model().groups()) {
-      Optional<Hosts> nodes =
-          cluster
-              .resourcesOf(group)
-              .flatMap(it -> group.after().flatMap(shape -> hosts.nodes(it, shape, Side.AFTER)));
+      Optional<Hosts> nodes = hosts.nodes(group, Side.AFTER, Side.AFTER);
+      List<String> leftOut = nodes.map(one -> one.leftOutBy(peers)).orElse(List.of());
+      boolean some = nodes.filter(one -> peers.stream().anyMatch(one::mayBe)).isPresent();
       boolean stock =
           hosts
               .ownGroup()
@@ -89,7 +88,7 @@ public record ServiceEndpointCuts(EksAnalysis eks, Cuts cuts) {
               .isPresent();
       if (group.after().isEmpty()
           || stock
-          || nodes.filter(one -> peers.stream().anyMatch(one::mayBe)).isPresent()) {
+          || (some && leftOut.isEmpty())) {
         continue;
       }
       if (nodes.isEmpty() || own.isEmpty() || !rules.all().keySet().containsAll(own)) {
@@ -106,7 +105,7 @@ public record ServiceEndpointCuts(EksAnalysis eks, Cuts cuts) {
                 "private DNS sends every call in the VPC to "
                     + endpoint.address()
                     + ", past any NAT gateway",
-                "no rule of " + Phrases.list(own) + " allows tcp 443 from the nodes"),
+                "no rule of " + Phrases.list(own) + " allows tcp 443 from the nodes" + (some ? " in " + Phrases.list(leftOut) : "")),
             "allow tcp 443 from the VPC's CIDR blocks in the endpoint's security group");
       }
     }

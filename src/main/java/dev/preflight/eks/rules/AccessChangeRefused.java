@@ -1,5 +1,6 @@
 package dev.preflight.eks.rules;
 
+import dev.preflight.model.Phrases;
 import dev.preflight.aws.Eks;
 import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.IamPlan;
@@ -135,7 +136,7 @@ public final class AccessChangeRefused implements Rule<EksAnalysis> {
           .anyMatch(other -> Arns.samePrincipal(Optional.of(other.principalArn()), arn))) {
         String id = access.cluster().orElseThrow().name() + ":" + arn;
         exists(out, entry, "the cluster lists an entry for it that Terraform does not know")
-            .fix("import it: import { to = %s, id = \"%s\" }".formatted(entry.address(), id));
+            .fix("adopt it with an import block whose id is " + Phrases.quoted(id));
       }
     } else if (access.nodeUses(arn).stream().anyMatch(use -> use.kind().isAdmittedByEks())) {
       likelyExists(

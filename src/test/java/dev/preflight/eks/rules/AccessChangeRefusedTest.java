@@ -31,7 +31,7 @@ class AccessChangeRefusedTest {
   @Test
   void anEntryThatTheClusterListsMustBeImported() {
     assertThat(withEntryFor("harbor-pipeline").check().only(RULE, Severity.BLOCKER).fix())
-        .contains("import", "harbor:arn:");
+        .contains("import block whose id is \"harbor:arn:");
   }
 
   @Test

@@ -251,6 +251,20 @@ class ClusterAccessLostTest {
   }
 
   @Test
+  void fargateNodesDoNotRunOnANodeGroupsRole() {
+    Case shop = Shop.unchanged().standing(CLUSTER, MODE, "\"API\"");
+    Variants.existing(
+        shop,
+        "aws_eks_fargate_profile.dns",
+        "{'cluster_name':'shop','pod_execution_role_arn':'%srole/fargate'}".formatted(Variants.ACCOUNT));
+    shop.addObject(
+        Edits.json(
+            "{'apiVersion':'v1','kind':'Node','metadata':{'name':'fargate-1','labels':{'eks.amazonaws.com/compute-type':'fargate'}}}"));
+    Edits.delete(shop, "aws_eks_node_group.general", "aws_iam_role.node");
+    assertThat(shop.check().of(RULE)).isEmpty();
+  }
+
+  @Test
   void aMapThatChangesAddressWithoutAMovedBlockIsARace() {
     mapOnly.add(
         "kubernetes_config_map_v1.next",

@@ -110,6 +110,7 @@ class FirewallTest {
                     Edits.id(quiet(), PLANE), range));
 
     assertSilent(byRange.apply("10.60.0.0/16"));
+    assertCut(byRange.apply("10.60.0.0/22"), Severity.WARNING, PLANE, "10.60.4.0/22");
     assertCut(byRange.apply("10.70.0.0/16"), Severity.BLOCKER, PLANE, "API server");
   }
 

@@ -1,5 +1,6 @@
 package dev.preflight.eks.rules;
 
+import dev.preflight.testing.Checked;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rules.Finding;
@@ -61,6 +62,26 @@ class NodeRoleBrokenTest {
                     .put("value", Variants.ACCOUNT + "role/cni"));
 
     assertThat(shop.check().findings()).isEmpty();
+  }
+
+  @Test
+  void anAddonsOwnAssociationNeedsTheNodesToFetchCredentials() {
+    String policy = "aws_iam_role_policy.agent";
+    String document =
+        Edits.json("{'Statement':{'Effect':'Allow','Action':'eks-auth:*','Resource':'*'}}");
+    Variants.without(shop, ".*AmazonEKSWorkerNodePolicy.*")
+        .standing(NODE, "/managed_policy_arns", "[]")
+        .add(
+            policy,
+            Edits.json("{'name':'agent','role':'shop-node','policy':%s}", Variants.quoted(document)),
+            "null",
+            "delete");
+    assertThat(shop.check().of(RULE)).isEmpty();
+    shop.standing(
+        "aws_eks_addon.core[\"vpc-cni\"]",
+        "/pod_identity_association",
+        Edits.json("[{'service_account':'aws-node','role_arn':'%srole/cni'}]", Variants.ACCOUNT));
+    assertThat(Checked.text(shop.check().only(RULE, Severity.BLOCKER))).contains("Pod Identity");
   }
 
   @Test

@@ -42,6 +42,7 @@ class ServiceEndpointsTest {
   @CsvSource({
     "ecr.dkr, 80, 10.40.0.0/16, BLOCKER",
     "ec2, 443, 10.41.0.0/16, BLOCKER",
+    "ec2, 443, 10.40.0.0/20, BLOCKER",
     "sts, 443, 10.41.0.0/16, WARNING"
   })
   void itsSecurityGroupHasToLetTheNodesIn(
