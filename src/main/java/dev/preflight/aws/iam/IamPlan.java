@@ -31,6 +31,7 @@ public final class IamPlan {
 
   private final Map<IamRole, List<Resource>> exclusives = new HashMap<>();
   private final Map<IamRole, Trust> trusts = new HashMap<>();
+  private final Map<IamRole, Grants> grants = new HashMap<>();
   private final List<IamRole> destroyed = new ArrayList<>();
   private final List<IamRole> withSameTrust = new ArrayList<>();
   private final Set<IamRole> withEditedTrust = new LinkedHashSet<>();
@@ -164,7 +165,8 @@ public final class IamPlan {
   }
 
   public Grants grants(IamRole role) {
-    return ledger(role).settle(aws.get(AwsTopic.ATTACHED_POLICIES, role.arn()));
+    return grants.computeIfAbsent(
+        role, key -> ledger(role).settle(aws.get(AwsTopic.ATTACHED_POLICIES, role.arn())));
   }
 
   private GrantLedger ledger(IamRole role) {

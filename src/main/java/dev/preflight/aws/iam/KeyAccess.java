@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  */
 public record KeyAccess(Plan plan, Resource key) {
   private static final String TYPE = "aws_kms_key";
+  private static final String ALIAS = "aws_kms_alias";
   private static final List<String> FOR_VOLUMES =
       List.of("kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKeyWithoutPlaintext");
 
@@ -30,23 +31,14 @@ public record KeyAccess(Plan plan, Resource key) {
             : side.all(plan, TYPE).stream()
                 .filter(one -> isCalled(side.of(one), named, "arn", "id"))
                 .findFirst();
-    return key.map(found -> new KeyAccess(plan, found))
-        .or(
-            () ->
-                side.all(plan, "aws_kms_alias").stream()
-                    .filter(
-                        alias ->
-                            !holder.type().equals(alias.type())
-                                && isCalled(side.of(alias), named, "arn", "name"))
-                    .findFirst()
-                    .flatMap(
-                        alias ->
-                            of(
-                                plan,
-                                side,
-                                alias,
-                                "target_key_id",
-                                side.of(alias).get("target_key_id"))));
+    if (key.isPresent() || holder.type().equals(ALIAS)) {
+      return key.map(found -> new KeyAccess(plan, found));
+    }
+    return side.all(plan, ALIAS).stream()
+        .filter(alias -> isCalled(side.of(alias), named, "arn", "name"))
+        .findFirst()
+        .flatMap(
+            alias -> of(plan, side, alias, "target_key_id", side.of(alias).get("target_key_id")));
   }
 
   private static boolean isCalled(Value object, Value named, String... attributes) {

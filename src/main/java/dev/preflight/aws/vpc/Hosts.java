@@ -34,7 +34,8 @@ public record Hosts(List<String> groups, List<String> cidrs, Optional<Cause> mov
     if (peers.stream().anyMatch(this::mayBeAll)) {
       return List.of();
     }
-    List<IpRange> ranges = IpRange.parseAll(peers.stream().filter(peer -> peer.contains("/")).toList());
+    List<IpRange> ranges =
+        IpRange.parseAll(peers.stream().filter(peer -> peer.contains("/")).toList());
     return IpRange.parseAll(cidrs).stream()
         .filter(own -> ranges.stream().noneMatch(own::overlaps))
         .map(IpRange::toString)
@@ -49,6 +50,8 @@ public record Hosts(List<String> groups, List<String> cidrs, Optional<Cause> mov
   }
 
   private boolean mayBeAll(String peer) {
-    return SecurityGroups.isAmong(peer, groups) || peer.equals("0.0.0.0/0") || peer.startsWith("pl-");
+    return SecurityGroups.isAmong(peer, groups)
+        || peer.equals("0.0.0.0/0")
+        || peer.startsWith("pl-");
   }
 }

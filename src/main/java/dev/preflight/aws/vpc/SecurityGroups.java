@@ -53,12 +53,9 @@ public final class SecurityGroups {
 
   /** Whether the plan can take a permission away. */
   public static boolean changeIn(Plan plan) {
-    for (Resource rule : plan.ofType(LEGACY_RULE, INGRESS_RULE, EGRESS_RULE)) {
-      if (rule.existsBefore() && rule.action().changes()) {
-        return true;
-      }
-    }
-    return plan.destroysAny(GROUP, DEFAULT_GROUP)
+    return plan.ofType(LEGACY_RULE, INGRESS_RULE, EGRESS_RULE).stream()
+            .anyMatch(rule -> rule.existsBefore() && rule.action().changes())
+        || plan.destroysAny(GROUP, DEFAULT_GROUP)
         || plan.updates(GROUP, "ingress", "egress")
         || plan.updates(DEFAULT_GROUP, "ingress", "egress");
   }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The VPC endpoints through which nodes reach AWS's services without leaving the VPC. */
 public final class ServiceEndpoints {
@@ -27,13 +28,10 @@ public final class ServiceEndpoints {
   private final Map<String, List<Endpoint>> byVpc = new HashMap<>();
 
   public ServiceEndpoints(Plan plan, Side side) {
-    Map<String, List<Resource>> links = new HashMap<>();
-    for (Resource link : plan.ofType("aws_vpc_endpoint_route_table_association")) {
-      links
-          .computeIfAbsent(
-              link.latest("vpc_endpoint_id").text().orElse(""), id -> new ArrayList<>())
-          .add(link);
-    }
+    Map<String, List<Resource>> links =
+        plan.ofType("aws_vpc_endpoint_route_table_association").stream()
+            .collect(
+                Collectors.groupingBy(link -> link.latest("vpc_endpoint_id").text().orElse("")));
     for (Resource resource : side.all(plan, "aws_vpc_endpoint")) {
       Value value = side.of(resource);
       boolean gateway = isGateway(value);

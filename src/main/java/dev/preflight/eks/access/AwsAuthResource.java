@@ -93,20 +93,17 @@ public record AwsAuthResource(Resource resource) {
       return Optional.of(clusters.get(0));
     }
     List<EksCluster> described =
-        clusters.stream().filter(cluster -> anchorOf(cluster).isPresent()).toList();
+        clusters.stream().filter(cluster -> cluster.resourceOrDataSource().isPresent()).toList();
     ProviderHost host = new ProviderHost(plan, resource);
     List<EksCluster> referenced =
         described.stream()
-            .filter(one -> host.isThatOf(one.name(), anchorOf(one).map(Resource::address)))
+            .filter(
+                one -> host.isThatOf(one.name(), one.resourceOrDataSource().map(Resource::address)))
             .toList();
     return References.nearest(
         resource,
         referenced.isEmpty() ? described : referenced,
-        cluster -> anchorOf(cluster).orElseThrow().address());
-  }
-
-  private static Optional<Resource> anchorOf(EksCluster cluster) {
-    return cluster.resourceOrDataSource();
+        cluster -> cluster.resourceOrDataSource().orElseThrow().address());
   }
 
   private Optional<Value> contents(Value side) {

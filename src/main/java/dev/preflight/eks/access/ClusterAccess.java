@@ -1,6 +1,5 @@
 package dev.preflight.eks.access;
 
-import dev.preflight.kube.Node;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Eks;
 import dev.preflight.aws.iam.Arns;
@@ -14,6 +13,7 @@ import dev.preflight.fact.Query;
 import dev.preflight.io.Lazy;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.ConfigMaps;
+import dev.preflight.kube.Node;
 import dev.preflight.rules.Findings;
 import java.util.List;
 import java.util.Optional;
@@ -152,7 +152,9 @@ public final class ClusterAccess {
     boolean profiles = uses.stream().anyMatch(use -> use.kind() == RoleUse.Kind.FARGATE);
     return cluster
         .flatMap(one -> one.state().flatMap(ClusterState::nodes).known())
-        .map(nodes -> nodes.stream().filter(node -> !(profiles && isOnFargate(node))).count() - placed);
+        .map(
+            nodes ->
+                nodes.stream().filter(node -> !(profiles && isOnFargate(node))).count() - placed);
   }
 
   private static boolean isOnFargate(Node node) {

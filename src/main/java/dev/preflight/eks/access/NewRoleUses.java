@@ -1,12 +1,12 @@
 package dev.preflight.eks.access;
 
-import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.Caller;
 import dev.preflight.aws.iam.Grants;
 import dev.preflight.aws.iam.IamRole;
 import dev.preflight.aws.iam.Trust;
 import dev.preflight.aws.iam.Truth;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.access.RoleUse.Kind;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nextnode.Manifest;
 import dev.preflight.eks.nodegroup.EksGroup;
@@ -16,16 +16,16 @@ import dev.preflight.terraform.References;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
+import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Roles that this apply starts to run nodes or Auto Mode on, and that are not fit for it. */
 public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
   private static final String AUTO_MODE = "compute_config.enabled";
+  private static final String PROFILE = "iam_instance_profile";
 
   /** {@code lacks} completes "Role x, which is to serve y, ". */
   public record Unfit(RoleUse use, String lacks, String harm, String fix, boolean certain) {}
@@ -42,79 +42,73 @@ public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
    * Only those whose role the plan holds. A role that other nodes run on already is known to work.
    */
   private Stream<RoleUse> uses() {
-    List<RoleUse> uses = new ArrayList<>();
-    cluster
-        .resource()
-        .filter(
-            own ->
-                own.existsAfter()
-                    && (own.action() == Action.CREATE
-                        || (own.changes(AUTO_MODE) && cluster.usesAutoMode())))
-        .ifPresent(
-            own -> {
-              add(
-                  uses,
-                  own,
-                  RoleUse.Kind.CONTROL_PLANE,
-                  "the control plane of " + cluster.name(),
-                  roleAt(own, "role_arn"));
-              add(
-                  uses,
-                  own,
-                  RoleUse.Kind.AUTO_MODE_NODES,
-                  "Auto Mode's nodes",
-                  roleAt(own, "compute_config.node_role_arn"));
-            });
-    for (EksGroup group : cluster.groups()) {
-      Resource own = group.resource();
-      boolean moves =
-          own.action().creates()
-              || group
-                  .launch(Side.BEFORE)
-                  .get("iam_instance_profile")
-                  .differsFrom(group.launch(Side.AFTER).get("iam_instance_profile"));
-      if (own.existsAfter() && moves) {
-        add(
-            uses,
-            own,
-            group.isManaged() ? RoleUse.Kind.MANAGED_NODES : RoleUse.Kind.OWN_NODES,
-            own.address().text(),
-            roleOf(group));
-      }
-    }
-    for (Manifest nodeClass : Manifest.ofKind(cluster, "EC2NodeClass", Side.AFTER)) {
-      Resource own = nodeClass.resource();
-      Optional<IamRole> role =
-          nodeClass
-              .spec()
-              .get("role")
-              .text()
-              .filter(any -> own.action().changes())
-              .map(name -> eks.iam().roles().namedAfter(name, own));
-      add(
-          uses,
-          own,
-          RoleUse.Kind.OWN_NODES,
-          "EC2NodeClass " + nodeClass.name(),
-          role.filter(one -> one.fate() == IamRole.Fate.CREATED));
-    }
-    return uses.stream()
-        .filter(
-            use ->
-                use.kind() == RoleUse.Kind.CONTROL_PLANE
-                    || eks.access().on(use.role()).stream()
-                        .flatMap(access -> access.uses().stream())
-                        .noneMatch(
-                            other ->
-                                other.role().equals(use.role())
-                                    && other.service().name().equals(use.service().name())));
+    return Stream.of(
+            cluster.resource().stream().flatMap(this::ofCluster),
+            cluster.groups().stream().flatMap(this::ofGroup),
+            Manifest.ofKind(cluster, "EC2NodeClass", Side.AFTER).stream()
+                .flatMap(this::ofNodeClass))
+        .flatMap(uses -> uses)
+        .filter(use -> use.kind() == Kind.CONTROL_PLANE || !isTried(use));
   }
 
-  private void add(
-      List<RoleUse> uses, Resource user, RoleUse.Kind kind, String name, Optional<IamRole> role) {
-    role.filter(one -> one.resource().isPresent() && !one.isDestroyed())
-        .ifPresent(
-            one -> uses.add(new RoleUse(one, kind, name, Optional.of(cluster), Optional.of(user))));
+  private boolean isTried(RoleUse use) {
+    return eks.access().on(use.role()).stream()
+        .flatMap(access -> access.uses().stream())
+        .anyMatch(
+            other ->
+                other.role().equals(use.role())
+                    && other.service().name().equals(use.service().name()));
+  }
+
+  private Stream<RoleUse> ofCluster(Resource own) {
+    if (own.action() != Action.CREATE && !(own.changes(AUTO_MODE) && cluster.usesAutoMode())) {
+      return Stream.empty();
+    }
+    return Stream.concat(
+        use(
+            own,
+            Kind.CONTROL_PLANE,
+            "the control plane of " + cluster.name(),
+            roleAt(own, "role_arn")),
+        use(
+            own,
+            Kind.AUTO_MODE_NODES,
+            "Auto Mode's nodes",
+            roleAt(own, "compute_config.node_role_arn")));
+  }
+
+  private Stream<RoleUse> ofGroup(EksGroup group) {
+    Resource own = group.resource();
+    boolean moves =
+        own.action().creates()
+            || group
+                .launch(Side.BEFORE)
+                .get(PROFILE)
+                .differsFrom(group.launch(Side.AFTER).get(PROFILE));
+    Kind kind = group.isManaged() ? Kind.MANAGED_NODES : Kind.OWN_NODES;
+    return own.existsAfter() && moves
+        ? use(own, kind, own.address().text(), roleOf(group))
+        : Stream.empty();
+  }
+
+  private Stream<RoleUse> ofNodeClass(Manifest nodeClass) {
+    Resource own = nodeClass.resource();
+    Optional<IamRole> role =
+        nodeClass
+            .spec()
+            .get("role")
+            .text()
+            .filter(any -> own.action().changes())
+            .map(name -> eks.iam().roles().namedAfter(name, own))
+            .filter(one -> one.fate() == IamRole.Fate.CREATED);
+    return use(own, Kind.OWN_NODES, "EC2NodeClass " + nodeClass.name(), role);
+  }
+
+  private Stream<RoleUse> use(Resource user, Kind kind, String name, Optional<IamRole> role) {
+    return role
+        .filter(one -> one.resource().isPresent() && !one.isDestroyed())
+        .map(one -> new RoleUse(one, kind, name, Optional.of(cluster), Optional.of(user)))
+        .stream();
   }
 
   /** The role of a group's next node. */
@@ -122,32 +116,17 @@ public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
     if (group.isManaged()) {
       return roleAt(group.resource(), "node_role_arn");
     }
-    Value named = group.launch(Side.AFTER).get("iam_instance_profile");
-    Set<String> names =
-        Stream.of(named, named.get("arn"), named.get("name"))
-            .flatMap(one -> one.text().stream())
-            .map(Arns::name)
-            .collect(Collectors.toSet());
-    Stream<Resource> awaited =
-        group.templateAfter().stream()
-            .filter(any -> named.hasUnknown())
-            .flatMap(
-                template ->
-                    Stream.of("iam_instance_profile.arn", "iam_instance_profile.name")
-                        .flatMap(
-                            path ->
-                                eks
-                                    .plan()
-                                    .configuration()
-                                    .referencedBy(template.address(), path)
-                                    .stream()));
-    List<Resource> profiles =
-        Stream.concat(
-                Side.AFTER.all(eks.plan(), RoleUses.PROFILE).stream()
-                    .filter(one -> names.contains(one.after().get("name").text().orElse(""))),
-                awaited)
-            .filter(one -> one.type().equals(RoleUses.PROFILE))
-            .toList();
+    Value named = group.launch(Side.AFTER).get(PROFILE);
+    List<String> names = RoleUses.profileNames(named);
+    List<Resource> profiles = new ArrayList<>(Side.AFTER.all(eks.plan(), RoleUses.PROFILE));
+    profiles.removeIf(one -> !names.contains(one.after().get("name").text().orElse("")));
+    if (named.hasUnknown() && group.templateAfter().isPresent()) {
+      ResourceAddress template = group.templateAfter().get().address();
+      for (String path : List.of(PROFILE + ".arn", PROFILE + ".name")) {
+        profiles.addAll(eks.plan().configuration().referencedBy(template, path));
+      }
+      profiles.removeIf(one -> !one.type().equals(RoleUses.PROFILE));
+    }
     return References.nearest(group.resource(), profiles, Resource::address)
         .flatMap(
             profile ->
@@ -169,7 +148,7 @@ public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
     Trust trust = eks.iam().plannedTrust(use.role());
     // A trust that this apply takes away is reported with the role's other damage.
     return trust.admits(service) == Truth.NO
-            && !(trust.admitted(service) && use.kind() == RoleUse.Kind.CONTROL_PLANE)
+            && !(trust.admitted(service) && use.kind() == Kind.CONTROL_PLANE)
         ? Optional.of(
             new Unfit(
                 use,
@@ -193,7 +172,7 @@ public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
   }
 
   private Optional<Unfit> permissions(RoleUse use) {
-    boolean standing = use.kind() == RoleUse.Kind.CONTROL_PLANE && cluster.existsBefore();
+    boolean standing = use.kind() == Kind.CONTROL_PLANE && cluster.existsBefore();
     List<RequiredPermission> missing =
         RequiredPermission.ALL.stream()
             .filter(
@@ -228,7 +207,7 @@ public record NewRoleUses(EksAnalysis eks, EksCluster cluster) {
   private Optional<Unfit> admission(RoleUse use) {
     IamRole role = use.role();
     boolean mayBeAdmitted =
-        use.kind() != RoleUse.Kind.OWN_NODES
+        use.kind() != Kind.OWN_NODES
             || role.fate() != IamRole.Fate.CREATED
             || AwsAuthResource.changeIn(eks.plan())
             || cluster.groups().stream()

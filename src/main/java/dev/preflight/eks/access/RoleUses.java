@@ -85,12 +85,18 @@ public final class RoleUses {
   }
 
   private Optional<Resource> profileOf(EksGroup group) {
-    Value profile = group.launchBefore().get("iam_instance_profile");
-    return Stream.of(profile, profile.get("arn"), profile.get("name"))
-        .flatMap(value -> value.text().stream())
+    return profileNames(group.launchBefore().get("iam_instance_profile")).stream()
         .findFirst()
         .filter(any -> group.resource().existsBefore())
-        .flatMap(nameOrArn -> profiles.nearest(Arns.name(nameOrArn), group.resource()));
+        .flatMap(name -> profiles.nearest(name, group.resource()));
+  }
+
+  /** A launch configuration names its profile by a string, and a template by a block. */
+  static List<String> profileNames(Value profile) {
+    return Stream.of(profile, profile.get("arn"), profile.get("name"))
+        .flatMap(value -> value.text().stream())
+        .map(Arns::name)
+        .toList();
   }
 
   private Optional<IamRole> roleOf(Resource profile) {

@@ -56,12 +56,12 @@ public final class Chains {
                       .computeIfAbsent(source, key -> new ArrayList<>())
                       .add(link(role, users)));
     }
-    List<AccessChain> chains = new ArrayList<>();
-    bySource.forEach(
-        (source, roles) ->
-            chains.add(
-                new AccessChain(source, byIssuer.getOrDefault(source, Outcome.KEPT), roles)));
-    return chains;
+    return bySource.entrySet().stream()
+        .map(
+            it ->
+                new AccessChain(
+                    it.getKey(), byIssuer.getOrDefault(it.getKey(), Outcome.KEPT), it.getValue()))
+        .toList();
   }
 
   private static String sourceOf(RoleUser user) {
@@ -76,7 +76,9 @@ public final class Chains {
     for (RoleUser user : users) {
       accounts.add(
           new AccessChain.Account(
-              user.account().toString(), worse(own, outcomeOf(role, user)), user.workloads()));
+              user.account().toString(),
+              Collections.max(List.of(own, outcomeOf(role, user))),
+              user.workloads()));
     }
     // A role that keeps some of its accounts and loses others is reduced.
     List<Outcome> outcomes =
@@ -87,10 +89,6 @@ public final class Chains {
             : Collections.max(outcomes);
     return new AccessChain.Role(
         role.name(), role.addresses().stream().findFirst(), whole, accounts);
-  }
-
-  private static Outcome worse(Outcome one, Outcome other) {
-    return Collections.max(List.of(one, other));
   }
 
   private static Outcome outcomeOf(OidcProvider provider) {
@@ -119,9 +117,7 @@ public final class Chains {
   }
 
   private Outcome outcomeOf(IamRole role, RoleUser user) {
-    if (role.isDestroyed()
-        || user.cutByProvider()
-        || (rebound.contains(role) && unbound.contains(user))) {
+    if (user.cutByProvider() || (rebound.contains(role) && unbound.contains(user))) {
       return Outcome.LOST;
     }
     return switch (iam.withEditedTrust().contains(role) ? user.trusted() : Truth.YES) {

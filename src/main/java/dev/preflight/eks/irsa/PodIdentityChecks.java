@@ -35,7 +35,8 @@ import java.util.stream.Stream;
  * not before.
  */
 public final class PodIdentityChecks {
-  static final String AGENT = "eks-pod-identity-agent";
+  private static final String AGENT_NAME = "pod-identity-agent";
+  static final String AGENT = "eks-" + AGENT_NAME;
   private static final String TARGET = "target_role_arn";
 
   private final EksAnalysis eks;
@@ -88,27 +89,25 @@ public final class PodIdentityChecks {
           .or(() -> fargateProfile(next, before.isEmpty()))
           .or(() -> trust(next, before))
           .or(() -> target(next, before, out))
-          .ifPresent(
-              why -> {
-                // The webhook prefers Pod Identity, so pods that have IRSA today are affected too.
-                Fact<RoleUser.Usage> usage =
-                    cluster.isNew()
-                        ? Fact.of(RoleUser.Usage.NONE)
-                        : eks.irsa()
-                            .states()
-                            .of(cluster)
-                            .map(pods -> pods.runningAs(next.account()));
-                found.add(
-                    new Obstacle(
-                        why.setting,
-                        next.role(eks.iam().roles(), "role_arn"),
-                        new RoleUser(caller(next), usage, Truth.NO, false),
-                        why.why,
-                        why.fix,
-                        why.certain));
-              });
+          .ifPresent(reason -> found.add(obstacle(next, reason)));
     }
     return found;
+  }
+
+  private Obstacle obstacle(Association next, Reason reason) {
+    // The webhook prefers Pod Identity, so pods that have IRSA today are affected too.
+    Fact<RoleUser.Usage> usage =
+        cluster.isNew()
+            ? Fact.of(RoleUser.Usage.NONE)
+            : eks.irsa().states().of(cluster).map(pods -> pods.runningAs(next.account()));
+    RoleUser user = new RoleUser(caller(next), usage, Truth.NO, false);
+    return new Obstacle(
+        reason.setting,
+        next.role(eks.iam().roles(), "role_arn"),
+        user,
+        reason.why,
+        reason.fix,
+        reason.certain);
   }
 
   private Caller.PodIdentity caller(Association association) {
@@ -125,14 +124,8 @@ public final class PodIdentityChecks {
             || cluster.addons().stream()
                 .anyMatch(addon -> addon.name().equals(AGENT) && addon.stays())
             || Side.AFTER.all(eks.plan(), "helm_release").stream()
-                .anyMatch(
-                    release ->
-                        release
-                            .after()
-                            .get("chart")
-                            .text()
-                            .orElse("")
-                            .contains("pod-identity-agent"));
+                .flatMap(release -> release.after().get("chart").text().stream())
+                .anyMatch(chart -> chart.contains(AGENT_NAME));
     if (planned || cluster.installedAddon(AGENT).known().isPresent()) {
       return Optional.empty();
     }
@@ -142,10 +135,7 @@ public final class PodIdentityChecks {
             : cluster
                 .state()
                 .flatMap(state -> state.controllers().daemonSets())
-                .map(
-                    all ->
-                        all.stream()
-                            .anyMatch(one -> one.id().name().contains("pod-identity-agent")));
+                .map(all -> all.stream().anyMatch(one -> one.id().name().contains(AGENT_NAME)));
     return out.require("whether the cluster runs " + AGENT + " is not known", runs)
         .filter(running -> !running)
         .map(

@@ -13,7 +13,6 @@ import dev.preflight.model.usage.UsageGraph;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
-import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -39,14 +38,10 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
     }
     Set<Resource> placed = new HashSet<>();
     for (ClusterSubnet subnet : eks.vpc().subnets()) {
-      String id =
-          eks.plan()
-              .at(new ResourceAddress(subnet.name()))
-              .map(Side.BEFORE::key)
-              .orElse(subnet.name());
+
       List<Resource> parts = new ArrayList<>();
-      PacketFilter before = filter(id, subnet.vpc(), Side.BEFORE, parts);
-      PacketFilter after = filter(id, subnet.vpc(), Side.AFTER, parts);
+      PacketFilter before = filter(subnet.id(), subnet.vpc(), Side.BEFORE, parts);
+      PacketFilter after = filter(subnet.id(), subnet.vpc(), Side.AFTER, parts);
       placed.addAll(parts);
       FilterCuts.add(
           graph,
@@ -76,33 +71,25 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
                     it.vpc().equals(subnet.vpc())
                         && !it.equals(subnet)
                         && it.hasNodes() == subnet.hasNodes())
-            .flatMap(it -> eks.plan().at(new ResourceAddress(it.name())).stream())
-            .flatMap(it -> it.before().get("cidr_block").texts().stream())
+            .flatMap(it -> eks.subnets().cidr(it.id()).stream())
             .toList();
     Predicate<String> outside = peer -> false;
-    List<Traffic> needed =
-        new ArrayList<>(
-            List.of(
-                new Traffic(
-                    false, "tcp", 443, outside, "nodes cannot reach registries and AWS on tcp 443"),
-                new Traffic(
-                    true,
-                    "tcp",
-                    EPHEMERAL,
-                    outside,
-                    "answers from registries and AWS do not come back to the nodes' ephemeral ports")));
+    String noAnswers =
+        "answers from registries and AWS do not come back to the nodes' ephemeral ports";
+    String noApi = "nodes cannot reach the API server's ENIs on tcp 443";
+    String noKubelets = "the control plane cannot reach kubelets on tcp 10250";
+    String noDns = "pods cannot reach cluster DNS in other subnets";
+    List<Traffic> needed = new ArrayList<>();
+    needed.add(
+        new Traffic(
+            false, "tcp", 443, outside, "nodes cannot reach registries and AWS on tcp 443"));
+    needed.add(new Traffic(true, "tcp", EPHEMERAL, outside, noAnswers));
     for (String sibling : siblings) {
       Predicate<String> inside = peer -> IpRange.covers(List.of(peer), sibling);
-      needed.add(
-          new Traffic(
-              false, "tcp", 443, inside, "nodes cannot reach the API server's ENIs on tcp 443"));
-      needed.add(
-          new Traffic(
-              true, "tcp", 10250, inside, "the control plane cannot reach kubelets on tcp 10250"));
-      needed.add(
-          new Traffic(false, "udp", 53, inside, "pods cannot reach cluster DNS in other subnets"));
-      needed.add(
-          new Traffic(true, "udp", 53, inside, "pods cannot reach cluster DNS in other subnets"));
+      needed.add(new Traffic(false, "tcp", 443, inside, noApi));
+      needed.add(new Traffic(true, "tcp", 10250, inside, noKubelets));
+      needed.add(new Traffic(false, "udp", 53, inside, noDns));
+      needed.add(new Traffic(true, "udp", 53, inside, noDns));
     }
     return needed;
   }
@@ -115,30 +102,17 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
             .filter(it -> it.latest("subnet_id").texts().contains(subnet))
             .toList();
     parts.addAll(associations);
-    Optional<Resource> acl =
-        (associations.isEmpty()
-                ? acls.values().stream()
-                    .filter(
-                        it ->
-                            (side == Side.BEFORE
-                                    ? it.before().get("subnet_ids")
-                                    : it.latest("subnet_ids"))
-                                .texts()
-                                .contains(subnet))
-                    .findFirst()
-                : associations.stream()
-                    .flatMap(it -> side.link(plan, it, "network_acl_id", ACL).stream())
-                    .flatMap(key -> Stream.ofNullable(acls.get(key)))
-                    .findFirst())
-            .or(
-                () ->
-                    acls.values().stream()
-                        .filter(
-                            it ->
-                                it.type().equals(DEFAULT)
-                                    && (it.latest("vpc_id").texts().contains(vpc)
-                                        || !it.existsBefore()))
-                        .findFirst());
+    Stream<Resource> attached =
+        associations.isEmpty()
+            ? acls.values().stream().filter(it -> subnetsOf(it, side).contains(subnet))
+            : associations.stream()
+                .flatMap(it -> side.link(plan, it, "network_acl_id", ACL).stream())
+                .flatMap(key -> Stream.ofNullable(acls.get(key)));
+    Stream<Resource> defaults =
+        acls.values().stream()
+            .filter(it -> it.type().equals(DEFAULT))
+            .filter(it -> it.latest("vpc_id").texts().contains(vpc) || !it.existsBefore());
+    Optional<Resource> acl = Stream.concat(attached, defaults).findFirst();
     if (acl.isEmpty()) {
       return PacketFilter.OPEN;
     }
@@ -177,6 +151,11 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
         .filter(it -> it != Value.ABSENT)
         .forEach(it -> entries.add(separate.apply(it)));
     return new PacketFilter(List.copyOf(entries), false);
+  }
+
+  private static List<String> subnetsOf(Resource acl, Side side) {
+    return (side == Side.BEFORE ? acl.before().get("subnet_ids") : acl.latest("subnet_ids"))
+        .texts();
   }
 
   private static Entry entry(Value rule, boolean inbound, String number, String action) {

@@ -1,11 +1,11 @@
 package dev.preflight.eks.network;
 
-import dev.preflight.model.NodeGroup;
 import dev.preflight.aws.vpc.Hosts;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.Cause;
+import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Plan;

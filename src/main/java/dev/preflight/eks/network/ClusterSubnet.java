@@ -18,6 +18,7 @@ import java.util.Set;
  * @param use why it matters, as a line of evidence
  */
 record ClusterSubnet(
+    String id,
     String name,
     String vpc,
     AwsScope scope,

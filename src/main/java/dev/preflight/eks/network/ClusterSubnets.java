@@ -91,14 +91,11 @@ final class ClusterSubnets {
     } else if (cluster.model().groups().isEmpty()) {
       own.forEach(id -> use(id, cluster).hint = "is a subnet of cluster " + cluster.quotedName());
     }
-    cluster
-        .state()
-        .flatMap(ClusterState::nodes)
-        .known()
-        .ifPresent(
-            nodes ->
-                addUngrouped(
-                    cluster, nodes.stream().filter(node -> !grouped.contains(node.name()))));
+    addUngrouped(
+        cluster,
+        cluster.state().flatMap(ClusterState::nodes).known().stream()
+            .flatMap(List::stream)
+            .filter(node -> !grouped.contains(node.name())));
   }
 
   /** Karpenter's nodes, and those of node groups in other Terraform states. */
@@ -149,6 +146,7 @@ final class ClusterSubnets {
                 .orElse("");
         subnets.add(
             new ClusterSubnet(
+                id,
                 name,
                 vpc,
                 own.map(one -> AwsScopes.of(eks.plan(), one))

@@ -1,10 +1,10 @@
 package dev.preflight.eks.network;
 
-import java.util.List;
 import dev.preflight.aws.vpc.Hosts;
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
 import dev.preflight.terraform.plan.Resource;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -23,7 +23,11 @@ record Firewall(SecurityGroups rules, Optional<String> ownGroup, Hosts controlPl
    * @param certain whether it is sure to be as {@code open} says
    * @param leftOut the other end's subnets to which it is closed, though it is open to the rest
    */
-  record Gate(boolean open, boolean certain, Map<SecurityGroupRule, Resource> grants, List<String> leftOut) {}
+  record Gate(
+      boolean open,
+      boolean certain,
+      Map<SecurityGroupRule, Resource> grants,
+      List<String> leftOut) {}
 
   Gate gate(Flow flow, boolean inbound) {
     Hosts hosts = hosts(inbound ? flow.to() : flow.from());
@@ -45,7 +49,8 @@ record Firewall(SecurityGroups rules, Optional<String> ownGroup, Hosts controlPl
     }
     if (!grants.isEmpty()) {
       List<String> peers = grants.keySet().stream().map(SecurityGroupRule::peer).toList();
-      return new Gate(true, peers.stream().anyMatch(hosts(other)::is), grants, hosts(other).leftOutBy(peers));
+      return new Gate(
+          true, peers.stream().anyMatch(hosts(other)::is), grants, hosts(other).leftOutBy(peers));
     }
     boolean allSeen =
         hosts.groups().stream()

@@ -8,7 +8,6 @@ import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.NodeGroup;
-import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Findings;
@@ -147,11 +146,17 @@ public final class FirewallCuts {
     for (boolean inbound : flow.ends()) {
       Firewall.Gate was = before.gate(flow, inbound);
       Firewall.Gate now = after.gate(flow, inbound);
-      List<String> leftOut = now.leftOut().stream().filter(range -> !was.leftOut().contains(range)).toList();
+      List<String> leftOut =
+          now.leftOut().stream().filter(range -> !was.leftOut().contains(range)).toList();
       if (was.open() && !now.open()) {
         add(flow, was, after, victim, nodesShown && was.certain() && now.certain());
       } else if (was.open() && !leftOut.isEmpty()) {
-        add(flow, was, after, victim + ", for traffic from or to " + Phrases.list(leftOut) + ",", false);
+        add(
+            flow,
+            was,
+            after,
+            victim + ", for traffic from or to " + Phrases.list(leftOut) + ",",
+            false);
       }
     }
   }

@@ -1,7 +1,5 @@
 package dev.preflight.eks.network;
 
-import java.util.stream.Collectors;
-import dev.preflight.terraform.plan.Resource;
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
 import dev.preflight.eks.EksAnalysis;
@@ -15,9 +13,11 @@ import dev.preflight.model.usage.Thing;
 import dev.preflight.model.usage.UsageGraph;
 import dev.preflight.model.usage.Use;
 import dev.preflight.terraform.Side;
+import dev.preflight.terraform.plan.Resource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Security group rules that go, other than those which nodes need to work: who else talks to or
@@ -35,8 +35,7 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
     for (EksCluster cluster : eks.survivingClusters()) {
       ClusterHosts hosts = new ClusterHosts(cluster);
       for (NodeGroup group : cluster.model().groups()) {
-        hosts.nodes(group, Side.BEFORE, Side.BEFORE)
-            .ifPresent(nodes -> own.addAll(nodes.groups()));
+        hosts.nodes(group, Side.BEFORE, Side.BEFORE).ifPresent(nodes -> own.addAll(nodes.groups()));
       }
     }
     Set<String> deleted =
@@ -65,11 +64,15 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
           && !(rule.from() == rule.to() && ADMINISTRATION.contains(rule.from()))) {
         graph.doubt(
             holder,
-            "What nodes need still passes, and preflight does not know who else comes in by %s.".formatted(rule.describe()));
+            "What nodes need still passes, and preflight does not know who else comes in by %s."
+                .formatted(rule.describe()));
       }
     } else if (ofNodes.contains(rule.peer())) {
       Thing thing =
-          new Thing("the rule for " + rule.describe() + " in " + rule.group(), "", holder.address().text());
+          new Thing(
+              "the rule for " + rule.describe() + " in " + rule.group(),
+              "",
+              holder.address().text());
       graph.lose(
           Loss.of(
                   thing,

@@ -86,9 +86,7 @@ public record ServiceEndpointCuts(EksAnalysis eks, Cuts cuts) {
                       own.contains(it)
                           && nodes.filter(one -> one.groups().contains(it)).isPresent())
               .isPresent();
-      if (group.after().isEmpty()
-          || stock
-          || (some && leftOut.isEmpty())) {
+      if (group.after().isEmpty() || stock || (some && leftOut.isEmpty())) {
         continue;
       }
       if (nodes.isEmpty() || own.isEmpty() || !rules.all().keySet().containsAll(own)) {
@@ -105,7 +103,10 @@ public record ServiceEndpointCuts(EksAnalysis eks, Cuts cuts) {
                 "private DNS sends every call in the VPC to "
                     + endpoint.address()
                     + ", past any NAT gateway",
-                "no rule of " + Phrases.list(own) + " allows tcp 443 from the nodes" + (some ? " in " + Phrases.list(leftOut) : "")),
+                "no rule of "
+                    + Phrases.list(own)
+                    + " allows tcp 443 from the nodes"
+                    + (some ? " in " + Phrases.list(leftOut) : "")),
             "allow tcp 443 from the VPC's CIDR blocks in the endpoint's security group");
       }
     }

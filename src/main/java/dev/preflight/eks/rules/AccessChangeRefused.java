@@ -1,6 +1,5 @@
 package dev.preflight.eks.rules;
 
-import dev.preflight.model.Phrases;
 import dev.preflight.aws.Eks;
 import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.IamPlan;
@@ -14,6 +13,7 @@ import dev.preflight.eks.cluster.ClusterValidation;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Needs;
 import dev.preflight.model.AttributeRef;
+import dev.preflight.model.Phrases;
 import dev.preflight.model.RejectedChange;
 import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;

@@ -7,9 +7,11 @@ import dev.preflight.eks.access.NodeCredentials;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.irsa.Binding;
 import dev.preflight.eks.irsa.PodIdentityChecks;
+import dev.preflight.eks.irsa.PodIdentityChecks.Obstacle;
 import dev.preflight.eks.irsa.Rebindings;
 import dev.preflight.eks.irsa.RoleLossImpact;
 import dev.preflight.fact.Needs;
+import dev.preflight.io.Lazy;
 import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;
 import dev.preflight.rules.Rule;
@@ -19,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A ServiceAccount that could assume a role no longer can. */
 public final class IrsaTrustLost implements Rule<EksAnalysis> {
@@ -47,10 +48,20 @@ public final class IrsaTrustLost implements Rule<EksAnalysis> {
 
   @Override
   public void check(EksAnalysis eks, Findings out) {
-    List<PodIdentityChecks.Obstacle> obstacles = new ArrayList<>();
+    List<Obstacle> obstacles = new ArrayList<>();
     eks.clusters().stream()
         .filter(cluster -> !cluster.isDestroyed())
         .forEach(cluster -> obstacles.addAll(new PodIdentityChecks(eks, cluster).obstacles(out)));
+    checkEdits(eks, obstacles, out);
+    checkRebindings(eks, out);
+    obstacles.stream()
+        .collect(Collectors.groupingBy(Obstacle::why, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(same -> report(same, out));
+  }
+
+  /** Takes out of {@code obstacles} those that it reports with an edited trust policy. */
+  private static void checkEdits(EksAnalysis eks, List<Obstacle> obstacles, Findings out) {
     for (IamRole role : eks.iam().withEditedTrust()) {
       RoleLossImpact impact = new RoleLossImpact(eks.irsa().users().of(role, Truth.NO));
       if (!impact.users().isEmpty()) {
@@ -65,7 +76,7 @@ public final class IrsaTrustLost implements Rule<EksAnalysis> {
             impact,
             "trust the old and the new together, move and restart the pods, then drop the old in a later apply");
         // A move to Pod Identity that cannot work is the same loss, and a restart does not mend it.
-        for (PodIdentityChecks.Obstacle obstacle : List.copyOf(obstacles)) {
+        for (Obstacle obstacle : List.copyOf(obstacles)) {
           if (!impact.isNone()
               && obstacle.role().equals(Optional.of(role))
               && obstacles.remove(obstacle)) {
@@ -77,11 +88,19 @@ public final class IrsaTrustLost implements Rule<EksAnalysis> {
         }
       }
     }
+  }
+
+  private static void checkRebindings(EksAnalysis eks, Findings out) {
+    Lazy<List<NodeCredentials>> drivers =
+        new Lazy<>(
+            () ->
+                eks.changes().stream()
+                    .flatMap(cluster -> NodeCredentials.in(eks, cluster).stream())
+                    .toList());
     for (Rebindings.Loss loss : eks.irsa().rebindings().losses()) {
       RoleLossImpact impact = new RoleLossImpact(loss.users());
       Optional<NodeCredentials> fallBack =
-          eks.changes().stream()
-              .flatMap(cluster -> NodeCredentials.in(eks, cluster).stream())
+          drivers.get().stream()
               .filter(driver -> driver.addon().address().equals(loss.setting().address()))
               .findFirst();
       if (fallBack.filter(driver -> driver.served() == Truth.YES).isPresent()) {
@@ -101,44 +120,25 @@ public final class IrsaTrustLost implements Rule<EksAnalysis> {
       advise(finding.related(loss.related()).at(loss.setting()), impact, loss.fix());
     }
     eks.irsa().rebindings().reportGaps(out);
-    obstacles.stream()
-        .collect(
-            Collectors.groupingBy(
-                PodIdentityChecks.Obstacle::why, LinkedHashMap::new, Collectors.toList()))
-        .values()
-        .forEach(same -> report(same, out));
   }
 
   /** An association that cannot work is worth a warning even before its pods are deployed. */
-  private static void report(List<PodIdentityChecks.Obstacle> same, Findings out) {
-    PodIdentityChecks.Obstacle first = same.get(0);
-    RoleLossImpact impact =
-        new RoleLossImpact(same.stream().map(PodIdentityChecks.Obstacle::user).toList());
+  private static void report(List<Obstacle> same, Findings out) {
+    Obstacle first = same.get(0);
+    RoleLossImpact impact = new RoleLossImpact(same.stream().map(Obstacle::user).toList());
     Severity severity =
         first.certain() && impact.severity() == Severity.BLOCKER
             ? Severity.BLOCKER
             : Severity.WARNING;
-    impact
-        .report(
-            out,
-            severity,
-            first.setting().address(),
-            impact.sentence(
-                "Since "
-                    + first.why()
-                    + ", Pod Identity "
-                    + (first.certain() ? "fails" : "may fail")
-                    + " for"))
-        .related(
-            same.stream()
-                .flatMap(
-                    one ->
-                        Stream.concat(
-                            Stream.of(one.setting().address()),
-                            one.role().stream().flatMap(role -> role.addresses().stream())))
-                .toList())
-        .fix(first.fix())
-        .at(first.setting());
+    String start =
+        "Since %s, Pod Identity %s for"
+            .formatted(first.why(), first.certain() ? "fails" : "may fail");
+    Draft finding = impact.report(out, severity, first.setting().address(), impact.sentence(start));
+    for (Obstacle one : same) {
+      finding.related(List.of(one.setting().address()));
+      one.role().ifPresent(role -> finding.related(role.addresses()));
+    }
+    finding.fix(first.fix()).at(first.setting());
   }
 
   private static void advise(Draft finding, RoleLossImpact impact, String fix) {

@@ -14,6 +14,7 @@ import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A group's next node does not launch, boot, join or become Ready. */
@@ -36,19 +37,19 @@ public final class NewNodesFail implements Rule<EksAnalysis> {
   @Override
   public void check(EksAnalysis eks, Findings out) {
     for (EksCluster cluster : eks.clusters()) {
-      cluster.nextNodes().unchecked().forEach(out::notChecked);
+      NextNodes next = cluster.nextNodes();
+      next.unchecked().forEach(out::notChecked);
       // A key or a subnet that breaks several groups is one cause.
-      cluster.nextNodes().failures().stream()
-          .collect(
-              Collectors.groupingBy(
-                  NextNodes.Failure::fault, LinkedHashMap::new, Collectors.toList()))
-          .forEach(
-              (fault, failures) ->
-                  report(fault, failures, out)
-                      .workloads(
-                          failures.stream()
-                              .flatMap(one -> cluster.nextNodes().displacedBy(one).stream())
-                              .toList()));
+      Map<NodeFault, List<NextNodes.Failure>> byFault =
+          next.failures().stream()
+              .collect(
+                  Collectors.groupingBy(
+                      NextNodes.Failure::fault, LinkedHashMap::new, Collectors.toList()));
+      byFault.forEach(
+          (fault, failures) -> {
+            Draft finding = report(fault, failures, out);
+            failures.forEach(one -> finding.workloads(next.displacedBy(one)));
+          });
     }
   }
 

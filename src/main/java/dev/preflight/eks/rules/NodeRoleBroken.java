@@ -9,7 +9,6 @@ import dev.preflight.eks.access.RoleDamage;
 import dev.preflight.eks.access.RoleDependents;
 import dev.preflight.eks.access.RoleUse;
 import dev.preflight.eks.access.RoleUses;
-import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.fact.Needs;
 import dev.preflight.rules.Findings;
@@ -40,26 +39,24 @@ public final class NodeRoleBroken implements Rule<EksAnalysis> {
   @Override
   public void check(EksAnalysis eks, Findings out) {
     eks.iam().touched().forEach(role -> checkRole(eks, role, out));
-    for (EksCluster cluster : eks.clusters()) {
-      for (NewRoleUses.Unfit unfit :
-          cluster.isDestroyed()
-              ? List.<NewRoleUses.Unfit>of()
-              : new NewRoleUses(eks, cluster).unfit()) {
-        IamRole role = unfit.use().role();
-        out.add(
-                unfit.certain() ? Severity.BLOCKER : Severity.WARNING,
-                role.address(),
-                "%s, which is to serve %s, %s."
-                    .formatted(role.address(), unfit.use().user(), unfit.lacks()))
-            .related(RoleUse.addresses(List.of(unfit.use())))
-            .evidence(unfit.harm())
-            .fix(unfit.fix());
-      }
-    }
+    eks.clusters().stream()
+        .filter(cluster -> !cluster.isDestroyed())
+        .flatMap(cluster -> new NewRoleUses(eks, cluster).unfit().stream())
+        .forEach(unfit -> report(unfit, out));
     if (eks.plan().destroysAny(RoleUses.PROFILE)) {
       eks.survivingClusters()
           .forEach(cluster -> cluster.groups().forEach(group -> checkProfile(eks, group, out)));
     }
+  }
+
+  private static void report(NewRoleUses.Unfit unfit, Findings out) {
+    ResourceAddress role = unfit.use().role().address();
+    String message =
+        "%s, which is to serve %s, %s.".formatted(role, unfit.use().user(), unfit.lacks());
+    out.add(unfit.certain() ? Severity.BLOCKER : Severity.WARNING, role, message)
+        .related(RoleUse.addresses(List.of(unfit.use())))
+        .evidence(unfit.harm())
+        .fix(unfit.fix());
   }
 
   private static void checkRole(EksAnalysis eks, IamRole role, Findings out) {

@@ -256,7 +256,8 @@ class ClusterAccessLostTest {
     Variants.existing(
         shop,
         "aws_eks_fargate_profile.dns",
-        "{'cluster_name':'shop','pod_execution_role_arn':'%srole/fargate'}".formatted(Variants.ACCOUNT));
+        "{'cluster_name':'shop','pod_execution_role_arn':'%srole/fargate'}"
+            .formatted(Variants.ACCOUNT));
     shop.addObject(
         Edits.json(
             "{'apiVersion':'v1','kind':'Node','metadata':{'name':'fargate-1','labels':{'eks.amazonaws.com/compute-type':'fargate'}}}"));

@@ -1,11 +1,11 @@
 package dev.preflight.eks.rules;
 
-import dev.preflight.testing.Checked;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -73,7 +73,8 @@ class NodeRoleBrokenTest {
         .standing(NODE, "/managed_policy_arns", "[]")
         .add(
             policy,
-            Edits.json("{'name':'agent','role':'shop-node','policy':%s}", Variants.quoted(document)),
+            Edits.json(
+                "{'name':'agent','role':'shop-node','policy':%s}", Variants.quoted(document)),
             "null",
             "delete");
     assertThat(shop.check().of(RULE)).isEmpty();
