@@ -10,7 +10,13 @@ import dev.preflight.cli.Catalogue;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.fact.Query;
+import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Kind;
+import dev.preflight.model.Cluster;
+import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.rehearsal.lab.Unread;
 import dev.preflight.rules.Finding;
+import dev.preflight.rules.SharedRules;
 import dev.preflight.rules.arrival.NotArrived;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
@@ -112,6 +118,29 @@ class ArrivalTest {
     assertThat(checked.of("forecast-outcome", NOTE))
         .extracting(Finding::message)
         .contains("The forecast pdb-blocks-drain came true.");
+  }
+
+  @Test
+  void aPdbThatLetsUnreadyPodsGoHoldsNoDrain() {
+    String fixture = "drain/roll-pdb-arithmetic";
+    Case draining =
+        Case.of(fixture)
+            .editEach("Node", node -> node.withObject("/spec").put("unschedulable", true))
+            .editEach("Pod", pod -> pod.withObject("/status").remove("conditions"))
+            .editEach(
+                "PodDisruptionBudget",
+                pdb -> pdb.withObject("/spec").put("unhealthyPodEvictionPolicy", "AlwaysAllow"));
+    assertThat(verify(draining, Optional.of(Case.of(fixture))).of("roll-stuck")).isEmpty();
+  }
+
+  @Test
+  void statefulSetsThatCouldNotBeReadAreNotTakenToBeBack() {
+    Cluster cluster = upgraded().model().clusters().get(0);
+    ClusterState state = Unread.kind(Kind.STATEFUL_SETS, cluster.state().known().orElseThrow());
+    assertThat(
+            Lab.outcomes(cluster.withState(Fact.of(state)), SharedRules.arrival(Optional.empty()))
+                .unchecked())
+        .contains("workload-not-back");
   }
 
   @Test

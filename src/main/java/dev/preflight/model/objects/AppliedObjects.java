@@ -15,6 +15,7 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.terraform.plan.Action;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -76,28 +77,32 @@ final class AppliedObjects {
   }
 
   private <T> void write(Kind<T> kind, Function<T, String> key) {
-    Set<String> gone = of(kind).map(it -> it.id().key()).collect(Collectors.toSet());
-    List<T> made =
-        of(kind)
-            .filter(PlannedObject::stays)
-            .flatMap(it -> ObjectSet.read(kind, it.placed()).stream())
-            .toList();
-    if (!gone.isEmpty()) {
-      state =
-          state.with(
-              kind,
-              all ->
-                  Stream.concat(
-                          all.stream().filter(it -> !gone.contains(key.apply(it))), made.stream())
-                      .toList());
+    Set<String> gone = new HashSet<>();
+    List<T> made = new ArrayList<>();
+    for (PlannedObject object : of(kind).toList()) {
+      Optional<T> next = object.stays() ? object.read(kind) : Optional.empty();
+      next.ifPresent(made::add);
+      // One that the plan does not show stays as the cluster has it.
+      if (next.isPresent() || !object.stays()) {
+        gone.add(object.id().key());
+      }
     }
+    if (!gone.isEmpty()) {
+      replace(kind, it -> gone.contains(key.apply(it)), made);
+    }
+  }
+
+  private <T> void replace(Kind<T> kind, Predicate<T> goes, List<T> made) {
+    state =
+        state.with(
+            kind, all -> Stream.concat(all.stream().filter(goes.negate()), made.stream()).toList());
   }
 
   /** A controller's pods follow its template and its number of replicas. */
   private void roll(Kind<Controller> kind, PlannedObject object) {
     ObjectId id = object.id();
     WorkloadId workload = new WorkloadId(id.namespace(), id.type(), id.name());
-    Optional<Controller> planned = set.after(id).flatMap(it -> ObjectSet.read(kind, it.placed()));
+    Optional<Controller> planned = set.after(id).flatMap(it -> it.read(kind));
     Optional<ClusterIndex> index = state.index().known();
     if (index.isEmpty() || (planned.isEmpty() && object.action() != Action.DELETE)) {
       return;
@@ -111,16 +116,13 @@ final class AppliedObjects {
                         && index.get().workloadOf(pod).equals(workload))
             .toList();
     // An autoscaler may own the number, so only an edit of it counts.
-    int count =
-        planned
-            .map(
-                it ->
-                    kind != Kind.DAEMON_SETS
-                            && object.changes("spec.replicas")
-                            && object.after().path("spec.replicas").integer().isPresent()
-                        ? it.replicas()
-                        : old.size())
-            .orElse(0);
+    Optional<Integer> resized =
+        object
+            .after()
+            .path("spec.replicas")
+            .integer()
+            .filter(any -> object.changes("spec.replicas"));
+    int count = planned.isEmpty() ? 0 : resized.orElse(old.size());
     List<Pod> pods = new ArrayList<>();
     for (int i = 0; i < count && !old.isEmpty(); i++) {
       Pod pod = i < old.size() ? old.get(i) : old.get(0).sibling(id.name() + "-" + i);
@@ -128,18 +130,10 @@ final class AppliedObjects {
       pods.add(restarts ? pod.running(planned.orElseThrow().template().spec()) : pod);
     }
     Set<String> names = old.stream().map(Pod::name).collect(Collectors.toSet());
-    state =
-        state.with(
-            Kind.PODS,
-            all ->
-                Stream.concat(
-                        all.stream()
-                            .filter(
-                                pod ->
-                                    !pod.namespace().equals(id.namespace())
-                                        || !names.contains(pod.name())),
-                        pods.stream())
-                    .toList());
+    replace(
+        Kind.PODS,
+        pod -> pod.namespace().equals(id.namespace()) && names.contains(pod.name()),
+        pods);
     Predicate<Controller> same =
         it ->
             it.id().equals(workload)
@@ -155,7 +149,11 @@ final class AppliedObjects {
                 .flatMap(
                     it ->
                         same.test(it)
-                            ? planned.map(next -> it.making(count, next.template())).stream()
+                            ? planned
+                                .map(
+                                    next ->
+                                        it.making(resized.orElse(it.replicas()), next.template()))
+                                .stream()
                             : Stream.of(it))
                 .toList();
     state = state.with(kind, edit).with(Kind.REPLICA_SETS, edit);

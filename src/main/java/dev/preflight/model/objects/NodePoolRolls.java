@@ -1,5 +1,6 @@
 package dev.preflight.model.objects;
 
+import dev.preflight.fact.Fact;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Kind;
 import dev.preflight.kube.Node;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** How Karpenter and EKS Auto Mode replace a NodePool's nodes once they have drifted. */
@@ -62,46 +64,78 @@ public final class NodePoolRolls {
   static List<NodeGroup> causedBy(ObjectSet set, ClusterState state) {
     Map<String, NodeGroup> groups = new TreeMap<>();
     for (PlannedObject object : set.objects()) {
-      Optional<String> field = driftingField(object);
-      for (NodePool pool :
-          field.flatMap(any -> state.get(Kind.NODE_POOLS).known()).stream()
-              .flatMap(List::stream)
-              .toList()) {
-        boolean isPool = object.kind().equals("NodePool");
-        List<Node> nodes =
-            state.nodes().known().stream()
-                .flatMap(List::stream)
-                .filter(node -> node.label(POOL_LABEL).equals(Optional.of(pool.name())))
-                .filter(
-                    node ->
-                        !onlyNarrows(field.orElseThrow())
-                            || !pool.requirements().stream()
-                                .allMatch(it -> it.matches(node.labels())))
-                .toList();
-        if (!nodes.isEmpty()
-            && object.id().name().equals(isPool ? pool.name() : pool.nodeClassRef().name())) {
-          String why =
-              "%s of %s changes, so %s finds them drifted after the apply"
-                  .formatted(field.orElseThrow(), object.id(), runnerOf(pool));
-          Cause cause = new Cause(Cause.Kind.OTHER, why, object.setting(field.orElseThrow()));
-          NodeShape shape =
-              shape(pool, nodes, KubeVersion.oldestKubelet(nodes), Map.of(), Optional.empty());
-          groups.putIfAbsent(pool.name(), group(pool, nodes, cause, shape, shape));
-        }
-      }
+      driftingField(object)
+          .ifPresent(
+              field ->
+                  poolsIn(Fact.of(state))
+                      .filter(
+                          pool ->
+                              object
+                                  .id()
+                                  .name()
+                                  .equals(
+                                      object.kind().equals("NodePool")
+                                          ? pool.name()
+                                          : pool.nodeClassRef().name()))
+                      .forEach(
+                          pool ->
+                              drift(set, pool, object, field)
+                                  .ifPresent(it -> groups.putIfAbsent(pool.name(), it))));
     }
     return List.copyOf(groups.values());
   }
 
+  private static Optional<NodeGroup> drift(
+      ObjectSet set, NodePool pool, PlannedObject edit, String field) {
+    Fact<ClusterState> before = set.home().state();
+    List<Node> nodes =
+        before.flatMap(ClusterState::nodes).known().stream()
+            .flatMap(List::stream)
+            .filter(node -> node.label(POOL_LABEL).equals(Optional.of(pool.name())))
+            .filter(
+                node ->
+                    !onlyNarrows(field)
+                        || !pool.requirements().stream().allMatch(it -> it.matches(node.labels())))
+            .toList();
+    if (nodes.isEmpty()) {
+      return Optional.empty();
+    }
+    // A node keeps the labels, taints and terminationGracePeriod that it was started with.
+    NodePool old =
+        poolsIn(before).filter(it -> it.name().equals(pool.name())).findFirst().orElse(pool);
+    Function<NodePool, NodeShape> shape =
+        it -> shape(it, nodes, KubeVersion.oldestKubelet(nodes), Map.of(), Optional.empty());
+    String why =
+        "%s of %s changes, so %s finds them drifted after the apply"
+            .formatted(field, edit.id(), runnerOf(pool));
+    Cause cause = new Cause(Cause.Kind.OTHER, why, edit.setting(field));
+    return Optional.of(
+        group(pool, draining(old), nodes, cause, shape.apply(old), shape.apply(pool)));
+  }
+
+  private static Stream<NodePool> poolsIn(Fact<ClusterState> state) {
+    return state.flatMap(it -> it.get(Kind.NODE_POOLS)).known().stream().flatMap(List::stream);
+  }
+
   public static NodeGroup group(
       NodePool pool, List<Node> nodes, Cause cause, NodeShape before, NodeShape after) {
+    return group(pool, draining(pool), nodes, cause, before, after);
+  }
+
+  private static NodeGroup group(
+      NodePool pool,
+      Draining draining,
+      List<Node> nodes,
+      Cause cause,
+      NodeShape before,
+      NodeShape after) {
     int batch = batch(pool, nodes.size());
     Operation operation =
         batch == 0
             ? new Operation.Untouched()
             : new Operation.Roll(
                 List.of(cause),
-                draining(pool),
+                draining,
                 new Pace(batch, batch, Pace.Style.REPLACE_BATCH, Duration.ZERO, Optional.empty()),
                 Optional.empty());
     return NodeGroup.of(

@@ -155,7 +155,7 @@ public final class ObjectSet {
     Map<ObjectId, PlannedObject> byId = new HashMap<>();
     objects().stream()
         .filter(it -> it.after() != Value.ABSENT && !it.partial())
-        .forEach(it -> byId.put(ObjectId.of(it.after()), it));
+        .forEach(it -> byId.put(it.idAfter(), it));
     return byId;
   }
 }

@@ -42,6 +42,11 @@ public record PlannedObject(
     return ObjectId.of(before == Value.ABSENT ? after : before);
   }
 
+  /** Another than {@link #id} where the apply renames or moves it. */
+  public ObjectId idAfter() {
+    return ObjectId.of(after);
+  }
+
   /** What the apply does to it. A release that is updated may add some objects and drop others. */
   public Action action() {
     Action action = resource.action();
@@ -62,7 +67,10 @@ public record PlannedObject(
 
   /** The object after the apply, as the cluster's own would be read; empty if it cannot be. */
   public <T> Optional<T> read(Kind<T> kind) {
-    return ObjectSet.read(kind, placed());
+    // No part of a PDB has a default that could stand in for an unknown one.
+    return kind == Kind.PDBS && after.get("spec").hasUnknown()
+        ? Optional.empty()
+        : ObjectSet.read(kind, placed());
   }
 
   /** Whether it is the whole of a Deployment or a StatefulSet. */
@@ -79,7 +87,7 @@ public record PlannedObject(
 
   /** The manifest after the apply, with the namespace that it lands in. */
   public Value placed() {
-    return Manifests.inNamespace(after, new Value.Text(ObjectId.of(after).namespace(), false));
+    return Manifests.inNamespace(after, new Value.Text(idAfter().namespace(), false));
   }
 
   public boolean changes(String path) {

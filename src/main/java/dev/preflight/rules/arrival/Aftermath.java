@@ -2,6 +2,7 @@ package dev.preflight.rules.arrival;
 
 import dev.preflight.kube.ClusterIndex;
 import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Kind;
 import dev.preflight.kube.Node;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.Model;
@@ -12,6 +13,9 @@ import dev.preflight.rules.SharedAnalysis;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** A rule that looks at each cluster as it is now, beside how it was before the apply. */
 abstract class Aftermath implements Rule<SharedAnalysis> {
@@ -23,13 +27,22 @@ abstract class Aftermath implements Rule<SharedAnalysis> {
 
   /** {@code about} is the resource that a finding goes to, unless a node group is nearer. */
   record Seen(
-      Cluster cluster,
-      ResourceAddress about,
-      ClusterState now,
-      ClusterIndex index,
-      Optional<ClusterState> before) {
+      Cluster cluster, ResourceAddress about, ClusterState now, Optional<ClusterState> before) {
+    ClusterIndex index() {
+      return now.index().known().orElseThrow();
+    }
+
     List<Node> nodes() {
       return now.nodes().known().orElseThrow();
+    }
+
+    /** The names of the nodes that were so before the apply; none if that is not known. */
+    Set<String> already(Predicate<Node> so) {
+      return before.flatMap(it -> it.nodes().known()).stream()
+          .flatMap(List::stream)
+          .filter(so)
+          .map(Node::name)
+          .collect(Collectors.toSet());
     }
 
     ResourceAddress groupOf(Node node) {
@@ -63,16 +76,8 @@ abstract class Aftermath implements Rule<SharedAnalysis> {
               .filter(it -> it.key().equals(cluster.key()))
               .flatMap(it -> it.state().known().stream())
               .findFirst();
-      out.require(
-              cluster
-                  .state()
-                  .flatMap(
-                      state ->
-                          state
-                              .nodes()
-                              .flatMap(any -> state.index())
-                              .map(index -> new Seen(cluster, about, state, index, earlier))))
-          .ifPresent(seen -> check(seen, out));
+      out.require(cluster.state().flatMap(it -> it.having(Kind.NODES, Kind.PODS)))
+          .ifPresent(now -> check(new Seen(cluster, about, now, earlier), out));
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.preflight.model.Model;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Findings;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,12 +36,7 @@ public final class NodeNotReady extends Aftermath {
 
   private static void report(
       Seen seen, Predicate<Node> ails, String how, String fix, Findings out) {
-    Set<String> already =
-        seen.before().flatMap(it -> it.nodes().known()).stream()
-            .flatMap(List::stream)
-            .filter(ails)
-            .map(Node::name)
-            .collect(Collectors.toSet());
+    Set<String> already = seen.already(ails);
     seen.nodes().stream()
         .filter(ails)
         .collect(

@@ -12,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** A node that is being drained holds a pod whose eviction a PDB refuses. */
 public final class RollStuck extends Aftermath {
@@ -27,12 +26,7 @@ public final class RollStuck extends Aftermath {
 
   @Override
   void check(Seen seen, Findings out) {
-    Set<String> already =
-        seen.before().flatMap(it -> it.nodes().known()).stream()
-            .flatMap(List::stream)
-            .filter(RollStuck::isDraining)
-            .map(Node::name)
-            .collect(Collectors.toSet());
+    Set<String> already = seen.already(RollStuck::isDraining);
     List<Node> draining =
         seen.nodes().stream()
             .filter(node -> isDraining(node) && !already.contains(node.name()))
@@ -86,7 +80,7 @@ public final class RollStuck extends Aftermath {
     }
     PodDisruptionBudget pdb = covering.get(0);
     return pdb.status()
-        .filter(it -> it.disruptionsAllowed() == 0)
+        .filter(it -> it.disruptionsAllowed() == 0 && (pod.ready() || !pdb.alwaysAllowsUnhealthy()))
         .flatMap(
             status -> {
               String refuses =

@@ -4,18 +4,17 @@ import dev.preflight.io.Shell;
 import dev.preflight.kube.ClusterIndex;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Controller;
+import dev.preflight.kube.Kind;
 import dev.preflight.kube.Pod;
 import dev.preflight.kube.WorkloadId;
 import dev.preflight.model.Model;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;
-import java.util.EnumSet;
+import dev.preflight.rules.Severity;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -39,50 +38,42 @@ public final class WorkloadNotBack extends Aftermath {
 
   @Override
   void check(Seen seen, Findings out) {
-    if (out.require(seen.now().controllers().deployments()).isEmpty()) {
-      return;
-    }
+    out.require(seen.now().having(Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS));
     Map<WorkloadId, Count> before =
         seen.before()
             .flatMap(it -> it.index().known().map(index -> counts(it, index)))
             .orElse(Map.of());
-    Map<Boolean, SortedMap<WorkloadId, Count>> byBlame =
-        Map.of(true, new TreeMap<>(), false, new TreeMap<>());
+    SortedMap<WorkloadId, Count> worse = new TreeMap<>();
+    SortedMap<WorkloadId, Count> asBefore = new TreeMap<>();
     counts(seen.now(), seen.index())
         .forEach(
             (workload, count) -> {
               if (count.missing() > 0) {
-                boolean worse =
-                    count.missing() > before.getOrDefault(workload, new Count(0, 0)).missing();
-                byBlame.getOrDefault(worse, new TreeMap<>()).put(workload, count);
+                int missed = before.getOrDefault(workload, new Count(0, 0)).missing();
+                (count.missing() > missed ? worse : asBefore).put(workload, count);
               }
             });
-    for (boolean worse : List.of(true, false)) {
-      SortedMap<WorkloadId, Count> lacking = byBlame.getOrDefault(worse, new TreeMap<>());
-      if (!lacking.isEmpty()) {
-        String who =
-            Phrases.list(lacking.keySet())
-                + (lacking.size() == 1 ? " lacks" : " lack")
-                + " ready pods";
-        Draft finding =
-            worse
-                ? out.blocker(seen.about(), who + ".")
-                    .fix(
-                        "see why with: kubectl get events -n "
-                            + Shell.quote(lacking.firstKey().namespace()))
-                : out.note(seen.about(), who + ", as before the apply.");
-        finding
-            .workloads(lacking.keySet())
-            .evidence(
-                lacking.entrySet().stream()
-                    .map(
-                        it ->
-                            "%s: %d of %d ready"
-                                .formatted(it.getKey(), it.getValue().ready, it.getValue().wanted))
-                    .toList())
-            .evidence(worse ? List.of(seen.blame()) : List.of());
-      }
+    if (!worse.isEmpty()) {
+      report(seen, worse, Severity.BLOCKER, "", out)
+          .evidence(seen.blame())
+          .fix("see why with: kubectl get events -n " + Shell.quote(worse.firstKey().namespace()));
     }
+    if (!asBefore.isEmpty()) {
+      report(seen, asBefore, Severity.NOTE, ", as before the apply", out);
+    }
+  }
+
+  private static Draft report(
+      Seen seen, Map<WorkloadId, Count> lacking, Severity severity, String since, Findings out) {
+    String message =
+        "%s %s ready pods%s."
+            .formatted(
+                Phrases.list(lacking.keySet()), lacking.size() == 1 ? "lacks" : "lack", since);
+    Draft finding = out.add(severity, seen.about(), message).workloads(lacking.keySet());
+    lacking.forEach(
+        (id, count) ->
+            finding.evidence("%s: %d of %d ready".formatted(id, count.ready, count.wanted)));
+    return finding;
   }
 
   private static Map<WorkloadId, Count> counts(ClusterState state, ClusterIndex index) {
@@ -94,11 +85,9 @@ public final class WorkloadNotBack extends Aftermath {
         ready.merge(id, 1, Integer::sum);
       }
     }
-    Set<Controller.Kind> lasting =
-        EnumSet.of(
-            Controller.Kind.DEPLOYMENT, Controller.Kind.STATEFUL_SET, Controller.Kind.DAEMON_SET);
+
     return state.controllers().known().stream()
-        .filter(it -> lasting.contains(it.kind()))
+        .filter(it -> it.isWorkload() || it.kind() == Controller.Kind.DAEMON_SET)
         .collect(
             Collectors.toMap(
                 Controller::id, it -> new Count(ready.getOrDefault(it.id(), 0), it.replicas())));

@@ -115,7 +115,6 @@ public final class PdbBlocksDrain extends DrainRule {
             message,
             impacts,
             held -> "pod %s holds node %s".formatted(held.pod(), held.node()))
-        .fix(
-            "move those pods yourself when it suits them, or set terminationGracePeriod on the NodePool");
+        .fix("move those pods yourself when it suits them, or take the annotation off them");
   }
 }

@@ -41,7 +41,11 @@ public final class PodUnschedulable extends DrainRule {
     Stream<Impact<Harm.Unschedulable>> unschedulable =
         drain.impacts(Harm.Unschedulable.class).stream()
             .filter(impact -> !stalled.contains(impact.subject()));
-    byCause(unschedulable, harm -> List.of(SchedulingMessages.cause(harm.why()), harm.handLabels()))
+    byCause(
+            unschedulable,
+            harm ->
+                List.of(
+                    SchedulingMessages.cause(harm.why()), harm.handLabels(), harm.unseenLabels()))
         .forEach(impacts -> report(drain, impacts));
     autoscaled(drain);
   }

@@ -184,4 +184,15 @@ class PodUnschedulableTest {
             guardedBy.apply(", 'namespaceSelector': {'matchLabels': {'tier': 'x'}}").findings(RULE))
         .isEmpty();
   }
+
+  @Test
+  void aDoubtAboutOneWorkloadLowersNoOther() {
+    Change drops = Change.replace(OLD.labelled("team", "a"), OLD, true).withUserData();
+    App doubtful = App.deployment("api", "old-1").selecting("team", "a");
+    App pinned = App.deployment("web", "old-1").selecting(Pool.HOSTNAME, "old-1");
+
+    assertThat(new Lab(drops).with(doubtful, pinned).findings(RULE))
+        .extracting(it -> it.severity() + " " + it.workloads())
+        .containsExactly("WARNING [shop/Deployment/api]", "BLOCKER [shop/Deployment/web]");
+  }
 }

@@ -15,6 +15,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Objects that the plan writes to a cluster of two nodes, whose group can grow to eight. */
 class PlannedObjectsTest {
@@ -212,6 +213,88 @@ class PlannedObjectsTest {
             "second",
             "'maxUnavailable':1,'selector':{'matchLabels':{'app':'" + app + "'}}"));
     assertThat(shop.check().of("pdb-closed", WARNING)).hasSize(warnings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "2, 0"})
+  void aNewPdbMayBeClosedOverANewWorkload(int replicas, int warnings) {
+    creating(
+        "kubernetes_manifest.pdb",
+        object(
+            "policy/v1",
+            "PodDisruptionBudget",
+            "store",
+            "new",
+            "'minAvailable':1,'selector':{'matchLabels':{'app':'new'}}"));
+    creating(
+        MANIFEST,
+        workload(
+            "Deployment",
+            "store",
+            "new",
+            "'replicas':" + replicas + ",",
+            "'containers':[{'name':'c','image':'c'}]"));
+    assertThat(shop.check().of("pdb-closed", WARNING)).hasSize(warnings);
+  }
+
+  @Test
+  void aPdbWhoseAmountIsUnknownIsNotChecked() {
+    Case rolling =
+        Case.of("in-use/pdb-opened-during-roll")
+            .editEach("PodDisruptionBudget", it -> it.withObject("/spec").put("maxUnavailable", 1));
+    ObjectNode pdb = rolling.change("kubernetes_pod_disruption_budget_v1.web");
+    pdb.withObject("/after/spec/0").remove("max_unavailable");
+    pdb.withObject("/after_unknown/spec/0").put("max_unavailable", true);
+    assertThat(rolling.check().alarms()).isEmpty();
+    assertThat(rolling.check().unchecked()).contains("pdb-closed");
+  }
+
+  @Test
+  void aNewImageDoesNotBringBackAMissingReplica() {
+    Case drifting =
+        Case.of("estate/ami-alias-bumped")
+            .editEach("Deployment", it -> it.withObject("/spec").put("replicas", 3))
+            .editEach(
+                "PodDisruptionBudget",
+                it -> it.withObject("/spec").put("maxUnavailable", 1).remove("minAvailable"))
+            .after(
+                "kubernetes_deployment_v1.orders",
+                "/spec/0/template/0/spec/0/container/0/image",
+                "\"orders:2\"");
+    assertThat(drifting.check().only("pdb-blocks-drain", BLOCKER).workloads())
+        .hasToString("[default/Deployment/orders]");
+  }
+
+  private static Case editingThePool(String metadata, String spec) {
+    String yaml =
+        "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: default}, spec: {template: {metadata: {%s}, spec: {%s"
+            + " nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}}}}}";
+    return Case.of("estate/ami-alias-bumped")
+        .after(
+            "kubectl_manifest.node_pool",
+            "/yaml_body",
+            Variants.quoted(yaml.formatted(metadata, spec)));
+  }
+
+  @Test
+  void aNewGracePeriodDoesNotHoldForTheNodesThatDrift() {
+    Case drifting =
+        editingThePool("", "terminationGracePeriod: 1h,")
+            .editEach("PodDisruptionBudget", it -> it.withObject("/spec").put("minAvailable", 2));
+    assertThat(Checked.text(drifting.check().only("pdb-blocks-drain", BLOCKER)))
+        .contains("waits without limit");
+  }
+
+  @Test
+  void aLabelThatANodePoolDropsIsNotOnItsNewNodes() {
+    Case drifting =
+        editingThePool("labels: {role: web}", "")
+            .editEach(
+                "NodePool", it -> it.withObject("/spec/template/metadata/labels").put("team", "a"))
+            .editEach("Node", it -> it.withObject("/metadata/labels").put("team", "a"))
+            .editEach("Pod", it -> it.withObject("/spec/nodeSelector").put("team", "a"));
+    assertThat(Checked.text(drifting.check().only("pdb-blocks-drain", BLOCKER)))
+        .contains("fits no node", "team=a");
   }
 
   @ParameterizedTest
