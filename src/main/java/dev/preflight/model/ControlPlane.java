@@ -1,6 +1,5 @@
 package dev.preflight.model;
 
-import dev.preflight.terraform.plan.Resource;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,16 +29,6 @@ public record ControlPlane(
       boolean maySkip,
       List<String> rollbackConditions) {
     this(before, after, setting, maySkip, rollbackConditions, Optional.empty());
-  }
-
-  /** One whose version is this attribute, and which goes up one minor at a time and never down. */
-  public static ControlPlane of(Resource cluster, String path) {
-    return new ControlPlane(
-        KubeVersion.of(cluster.before().path(path)),
-        KubeVersion.of(cluster.after().path(path)),
-        Optional.of(AttributeRef.of(cluster, path)),
-        false,
-        List.of());
   }
 
   public static ControlPlane steadyAt(Optional<KubeVersion> version) {

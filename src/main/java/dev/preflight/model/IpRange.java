@@ -12,6 +12,10 @@ import java.util.regex.Pattern;
 
 /** An IPv4 or IPv6 block; a lone address is a block of one. Parsing never looks up a name. */
 public final class IpRange {
+  /** RFC 1918. */
+  public static final List<String> PRIVATE =
+      List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
+
   private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
   private static final Pattern PLAIN_IPV4 =
       Pattern.compile((OCTET + "\\.").repeat(3) + OCTET + "(?:/(3[0-2]|[12]?\\d))?");

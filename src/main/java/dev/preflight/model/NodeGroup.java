@@ -41,29 +41,6 @@ public record NodeGroup(
 
   public record Undecided(Question question, String reason) {}
 
-  public NodeGroup(
-      ResourceAddress address,
-      String name,
-      Optional<NodeShape> before,
-      Optional<NodeShape> after,
-      Operation operation,
-      List<Node> liveNodes,
-      Optional<VersionPin> pin,
-      List<RejectedChange> refusals) {
-    this(
-        address,
-        name,
-        before,
-        after,
-        operation,
-        liveNodes,
-        pin,
-        refusals,
-        List.of(),
-        Optional.empty(),
-        Optional.empty());
-  }
-
   /** A group that nothing pins, and whose change the platform accepts. */
   public static NodeGroup of(
       ResourceAddress address,
@@ -73,7 +50,17 @@ public record NodeGroup(
       Operation operation,
       List<Node> liveNodes) {
     return new NodeGroup(
-        address, name, before, after, operation, liveNodes, Optional.empty(), List.of());
+        address,
+        name,
+        before,
+        after,
+        operation,
+        liveNodes,
+        Optional.empty(),
+        List.of(),
+        List.of(),
+        Optional.empty(),
+        Optional.empty());
   }
 
   public NodeGroup selectedBy(String label) {
@@ -118,12 +105,6 @@ public record NodeGroup(
     return new NodeGroup(
         address, name, before, after, operation, liveNodes, pin, refusals, undecided, nameLabel,
         why);
-  }
-
-  /** The label selector for the nodes that it has now, as {@code kubectl -l} takes it. */
-  public Optional<String> selector() {
-    return nameLabel.flatMap(
-        key -> before.flatMap(NodeShape::name).map(value -> key + "=" + value));
   }
 
   public List<String> whyUndecided(Question question) {

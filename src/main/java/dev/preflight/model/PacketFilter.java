@@ -9,8 +9,6 @@ import java.util.stream.Collectors;
 /** An ordered list of allow and deny rules: a network ACL, or a network security group. */
 public record PacketFilter(List<Entry> entries, boolean allowsTheRest) {
   public static final PacketFilter OPEN = new PacketFilter(List.of(), true);
-  public static final List<String> PRIVATE =
-      List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
 
   /**
    * One rule.
@@ -55,7 +53,7 @@ public record PacketFilter(List<Entry> entries, boolean allowsTheRest) {
         if (entry.peer.equals("0.0.0.0/0") || traffic.peers.test(entry.peer)) {
           return entry.allows ? Passes.ALL : some ? Passes.SOME : Passes.NONE;
         }
-        some |= entry.allows && !IpRange.covers(PRIVATE, entry.peer);
+        some |= entry.allows && !IpRange.covers(IpRange.PRIVATE, entry.peer);
       }
     }
     return allowsTheRest ? Passes.ALL : some ? Passes.SOME : Passes.NONE;

@@ -6,9 +6,6 @@ import java.util.List;
 /** A quota, and what this apply asks of it. */
 public record QuotaLoad(
     String name, String region, Unit unit, Fact<Usage> usage, List<Demand> demands) {
-  public QuotaLoad(String name, String region, Fact<Usage> usage, List<Demand> demands) {
-    this(name, region, Unit.VCPU, usage, demands);
-  }
 
   public enum Unit {
     VCPU,

@@ -10,6 +10,7 @@ import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Node;
 import dev.preflight.kube.WorkloadId;
+import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Cause;
 import dev.preflight.model.Cluster;
 import dev.preflight.model.ControlPlane;
@@ -89,7 +90,12 @@ class NewPlatformTest {
                       cluster,
                       "toy",
                       "Toy",
-                      ControlPlane.of(cluster, "version"),
+                      new ControlPlane(
+                          KubeVersion.of(cluster.before().get("version")),
+                          KubeVersion.of(cluster.after().get("version")),
+                          Optional.of(AttributeRef.of(cluster, "version")),
+                          false,
+                          List.of()),
                       List.of(group),
                       state))));
     }

@@ -39,7 +39,11 @@ public final class QuotaLoads {
         (bucket, asks) ->
             loads.add(
                 new QuotaLoad(
-                    bucket.quota(), bucket.region().location(), sums.usage(bucket), asks)));
+                    bucket.quota(),
+                    bucket.region().location(),
+                    QuotaLoad.Unit.VCPU,
+                    sums.usage(bucket),
+                    asks)));
     sums.gaps.forEach((gap, change) -> loads.add(uncounted(change, gap)));
     return loads;
   }
@@ -48,7 +52,7 @@ public final class QuotaLoads {
     QuotaLoad.Demand nothing =
         new QuotaLoad.Demand(
             change.setting(), Requester.of(change.group(), ""), 0, 0, List.of(), "");
-    return new QuotaLoad("vCPUs", "", Fact.unavailable(gap), List.of(nothing));
+    return new QuotaLoad("vCPUs", "", QuotaLoad.Unit.VCPU, Fact.unavailable(gap), List.of(nothing));
   }
 
   private void add(PoolChange change) {

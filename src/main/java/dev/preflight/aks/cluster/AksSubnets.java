@@ -113,7 +113,7 @@ public final class AksSubnets {
     return many.isUnset() ? properties.get("addressPrefix") : many;
   }
 
-  private static List<String> ipv4(Value ranges) {
+  public static List<String> ipv4(Value ranges) {
     return ranges.hasUnknown()
         ? List.of()
         : ranges.texts().stream().filter(range -> AksSubnet.size(range) > 0).toList();

@@ -3,6 +3,8 @@ package dev.preflight.aks.usage;
 import dev.preflight.aks.cluster.AksCluster;
 import dev.preflight.aks.cluster.AksField;
 import dev.preflight.aks.cluster.AksSubnet;
+import dev.preflight.aks.cluster.AksSubnets;
+import dev.preflight.aks.cluster.Values;
 import dev.preflight.azure.ResourceIds;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -55,10 +58,7 @@ public record AksLosses(
     for (Resource subnet : around.subnets().all()) {
       Optional<String> id = subnet.before().get("id").text();
       if (id.isPresent() && subnet.type().equals("azurerm_subnet")) {
-        List<String> ranges =
-            subnet.before().get("address_prefixes").texts().stream()
-                .filter(range -> AksSubnet.size(range) > 0)
-                .toList();
+        List<String> ranges = AksSubnets.ipv4(subnet.before().get("address_prefixes"));
         addNetwork.accept(
             new AksSubnet(id.get(), subnet.address().text(), ranges, false, false), Value.ABSENT);
       }
@@ -143,19 +143,22 @@ public record AksLosses(
   /** The same role for the same principal, at that scope or above it. */
   private boolean isGrantedElsewhere(Resource role) {
     String scope = ResourceIds.key(role.before().get("scope").text().orElse(""));
+    BiPredicate<Resource, String> shares =
+        (other, path) ->
+            role.before()
+                .get(path)
+                .text()
+                .filter(it -> Values.is(other.after().get(path), it))
+                .isPresent();
     return plan.ofType(role.type()).stream()
         .filter(
             it ->
                 it.existsAfter() && (!it.equals(role) || it.action() == Action.CREATE_THEN_DELETE))
+        .filter(it -> shares.test(it, "principal_id"))
+        .filter(
+            it -> shares.test(it, "role_definition_name") || shares.test(it, "role_definition_id"))
+        .flatMap(it -> it.after().get("scope").texts().stream())
         .anyMatch(
-            it ->
-                Stream.of("principal_id", "role_definition_name")
-                        .noneMatch(
-                            path -> role.before().get(path).differsFrom(it.after().get(path)))
-                    && it.after().get("scope").texts().stream()
-                        .anyMatch(
-                            above ->
-                                (scope + "/")
-                                    .startsWith(ResourceIds.key(above).replaceFirst("/?$", "/"))));
+            above -> (scope + "/").startsWith(ResourceIds.key(above).replaceFirst("/?$", "/")));
   }
 }

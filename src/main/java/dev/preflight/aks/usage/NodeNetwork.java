@@ -321,7 +321,7 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
     if (block.isEmpty()) {
       return address.equals(NETWORK);
     }
-    return !IpRange.covers(PacketFilter.PRIVATE, address)
+    return !IpRange.covers(IpRange.PRIVATE, address)
         || Stream.of(subnet.ranges(), podRanges())
             .flatMap(ranges -> IpRange.parseAll(ranges).stream())
             .anyMatch(block.get()::overlaps);

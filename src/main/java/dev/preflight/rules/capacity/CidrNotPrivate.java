@@ -12,8 +12,6 @@ import java.util.List;
 
 /** A new node range is public IP address space. */
 public final class CidrNotPrivate implements Rule<SharedAnalysis> {
-  private static final List<String> PRIVATE =
-      List.of("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16");
 
   /** Not routed on the internet either: carriers' shared space, and the range for benchmarks. */
   private static final List<String> SET_ASIDE = List.of("100.64.0.0/10", "198.18.0.0/15");
@@ -33,7 +31,7 @@ public final class CidrNotPrivate implements Rule<SharedAnalysis> {
     for (NodeRange range : shared.model().ranges()) {
       range.gap().ifPresent(out::notChecked);
       if (IpRange.parse(range.cidr()).filter(IpRange::isIpv4).isPresent()
-          && !IpRange.covers(PRIVATE, range.cidr())) {
+          && !IpRange.covers(IpRange.PRIVATE, range.cidr())) {
         report(range, out).related(range.users()).at(range.setting());
       }
     }

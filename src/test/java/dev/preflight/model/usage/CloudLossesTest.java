@@ -221,6 +221,18 @@ class CloudLossesTest {
   }
 
   @Test
+  void aSuccessorMayGiveTheSameRoleByItsId() {
+    String role =
+        Edits.json(
+            "{'principal_id':'%s','role_definition_name':'AcrPull','role_definition_id':'/roles/pull','scope':'/subscriptions/1'}",
+            KUBELET);
+    kubenet.add("azurerm_role_assignment.by_name", role, "null", "delete");
+    Edits.create(kubenet, "azurerm_role_assignment.by_id", role, "role_definition_name");
+
+    assertThat(kubenet.check().alarms()).isEmpty();
+  }
+
+  @Test
   void aRoleOnAScopeWithASimilarNameIsNoSubstitute() {
     String role =
         "{'principal_id':'%s','role_definition_name':'AcrPull','scope':'/subscriptions/1/registries/%s'}";

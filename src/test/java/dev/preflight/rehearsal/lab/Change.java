@@ -113,7 +113,7 @@ public record Change(
 
   NodeGroup group(List<Node> nodes) {
     String name = before.or(() -> after).orElseThrow().name();
-    return new NodeGroup(
+    return NodeGroup.of(
             new ResourceAddress("group." + name),
             name,
             before.map(pool -> pool.shape(max, false, userData)),
@@ -121,9 +121,7 @@ public record Change(
             operation,
             nodes.stream()
                 .filter(node -> node.label(Pool.GROUP).equals(before.map(Pool::name)))
-                .toList(),
-            Optional.empty(),
-            List.of())
+                .toList())
         .selectedBy(Pool.GROUP);
   }
 }
