@@ -1,6 +1,5 @@
 package dev.preflight.cli;
 
-import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
@@ -8,7 +7,6 @@ import dev.preflight.report.Reported;
 import dev.preflight.report.render.Format;
 import dev.preflight.report.render.Terminal;
 import dev.preflight.rules.Severity;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,8 +71,7 @@ abstract class CheckCommand extends PlanCommand {
     boolean written =
         attempt(() -> streams.write(out -> format.write(report, streams.terminal(), out)));
     for (Output file : files) {
-      byte[] text = file.format().render(report, Terminal.PLAIN).getBytes(StandardCharsets.UTF_8);
-      written &= attempt(() -> AtomicFile.write(file.file(), out -> out.write(text)));
+      written &= attempt(() -> save(file.file(), file.format().render(report, Terminal.PLAIN)));
     }
     boolean unread = lacksInputs(run, report, failOn == FailOn.NEVER);
     List<String> surprises = foreseen.surprises(run);

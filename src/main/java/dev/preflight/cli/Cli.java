@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs a command line, and turns whatever goes wrong into a message and an exit status. */
@@ -52,8 +54,24 @@ public final class Cli {
         .setErr(streams.err())
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
+        .setExecutionStrategy(Cli::execute)
         .setParameterExceptionHandler((error, unused) -> misused(error, streams))
         .setExecutionExceptionHandler((error, unused, parsed) -> failed(error, streams));
+  }
+
+  /** Picocli would drop what stands before a command, such as the --context to read. */
+  private static int execute(ParseResult parsed) {
+    if (parsed.hasSubcommand()
+        && !parsed.isUsageHelpRequested()
+        && !parsed.matchedArgs().isEmpty()) {
+      CommandSpec command = parsed.subcommand().commandSpec();
+      throw new ParameterException(
+          command.commandLine(),
+          "put the command first, and its plans and options after it: "
+              + command.qualifiedName()
+              + " ...");
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   private static int misused(ParameterException error, Streams streams) {

@@ -1,12 +1,10 @@
 package dev.preflight.cli;
 
-import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.FixText;
 import dev.preflight.runbook.Fixes;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,8 +39,7 @@ final class FixCommand extends PlanCommand {
     Fixes fixes = report.plans().get(0).fixes();
     streams.print(FixText.render(fixes, earlier, manifests != null));
     if (manifests != null) {
-      AtomicFile.write(
-          manifests, out -> out.write(FixText.manifests(fixes).getBytes(StandardCharsets.UTF_8)));
+      save(manifests, FixText.manifests(fixes));
     }
     return run.conclude(report.faults(), false, lacksInputs(run, report, false));
   }

@@ -1,10 +1,13 @@
 package dev.preflight.cli;
 
 import dev.preflight.config.Config;
+import dev.preflight.fact.Facts;
 import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
 import dev.preflight.live.LiveOptions;
 import dev.preflight.runbook.RunbookInput;
+import dev.preflight.snapshot.StateFiles;
+import dev.preflight.terraform.plan.Secrets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the code and the live facts come from. */
 final class InputOptions {
-  @Nullable Path source;
+  Optional<Path> source = Optional.empty();
   final List<Path> states = new ArrayList<>();
   boolean live;
   boolean offline;
@@ -39,7 +42,7 @@ final class InputOptions {
         "--source DIR",
         Path.class,
         "The Terraform root, for file and line. Default: the plan's folder, else the working folder.",
-        it -> source = it);
+        it -> source = Optional.of(it));
     syntax.repeatable(
         "--state FILE",
         Path.class,
@@ -93,12 +96,19 @@ final class InputOptions {
     return offline || !states.isEmpty();
   }
 
+  /** What --state holds, which is all that an offline run knows. */
+  Facts savedFacts(Secrets secrets) {
+    return states.isEmpty() ? Facts.none("--offline was given") : StateFiles.read(states, secrets);
+  }
+
   void validate(Streams streams) {
-    if (source != null && !Files.isDirectory(source)) {
+    if (source.isPresent() && !Files.isDirectory(source.get())) {
       streams.say(
-          "preflight: --source " + source + " is not a folder, so findings have no file and line");
+          "preflight: --source "
+              + source.get()
+              + " is not a folder, so findings have no file and line");
     }
-    if (live && (offline || !states.isEmpty())) {
+    if (live && isOffline()) {
       throw new InputException(
           "--live cannot be combined with "
               + (offline ? "--offline" : "--state, which implies --offline"));

@@ -1,7 +1,9 @@
 package dev.preflight.cli;
 
+import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
 import dev.preflight.report.Report;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,10 @@ abstract class PlanCommand implements Callable<Integer> {
     }
     inputs.outputs = outputs;
     return new Run(plans, Catalogue.PLATFORMS, inputs, streams);
+  }
+
+  static void save(Path file, String text) {
+    AtomicFile.write(file, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
   }
 
   /** Short of --live, a failed read that no check turned out to need was not called for. */

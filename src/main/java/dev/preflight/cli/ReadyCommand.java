@@ -14,7 +14,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.platform.PlanAnalysis;
 import dev.preflight.platform.Readiness;
 import dev.preflight.report.Report;
-import dev.preflight.snapshot.StateFiles;
+import dev.preflight.terraform.plan.Secrets;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class ReadyCommand extends CheckCommand {
   @Nullable String target;
   final List<String> groups = new ArrayList<>();
   private final Set<String> said = ConcurrentHashMap.newKeySet();
-  private Facts read = Facts.none("--offline was given");
+  private Facts read = Facts.none("not read yet");
 
   ReadyCommand(Streams streams) {
     super(streams, "With no plan: could the nodes be rolled, or the cluster upgraded, today?");
@@ -50,21 +50,19 @@ final class ReadyCommand extends CheckCommand {
   @Override
   public Integer call() {
     inputs.validate(streams);
-    if (!inputs.isOffline()) {
-      Set<ClusterQuery.Extra> extras =
-          target == null
-              ? Set.of(ClusterQuery.Extra.DRAIN)
-              : Set.of(ClusterQuery.Extra.DRAIN, ClusterQuery.Extra.API_USE);
-      read =
-          live(
-              Needs.of(
-                  List.of(ClusterQuery.current(extras).with(Set.of(ClusterQuery.Extra.OBJECTS)))));
-      if (ClusterFacts.states(read).stream().noneMatch(it -> it.nodes().known().isPresent())) {
-        read.failures().forEach(failure -> streams.say("preflight: " + failure));
-        return ExitStatus.UNREAD;
-      }
-    } else if (!inputs.states.isEmpty()) {
-      read = StateFiles.read(inputs.states);
+    if (inputs.isOffline()) {
+      read = inputs.savedFacts(Secrets.NONE);
+      return super.call();
+    }
+    ClusterQuery query =
+        ClusterQuery.current(Set.of(ClusterQuery.Extra.DRAIN, ClusterQuery.Extra.OBJECTS));
+    read =
+        live(
+            Needs.of(
+                List.of(target == null ? query : query.with(Set.of(ClusterQuery.Extra.API_USE)))));
+    if (ClusterFacts.states(read).stream().noneMatch(it -> it.nodes().known().isPresent())) {
+      read.failures().forEach(failure -> streams.say("preflight: " + failure));
+      return ExitStatus.UNREAD;
     }
     return super.call();
   }
@@ -97,7 +95,7 @@ final class ReadyCommand extends CheckCommand {
             readiness.isPlaced(cloud)
                 ? cloud.merge(live(Needs.all(needs)))
                 : unplaced(Needs.all(needs), cloud));
-    Path root = Optional.ofNullable(inputs.source).orElse(Path.of(""));
+    Path root = inputs.source.orElse(Path.of(""));
     return new Run(
         steps.stream().map(it -> new PlanInput(it.name(), it.plan(), root)).toList(),
         needs,
@@ -111,9 +109,8 @@ final class ReadyCommand extends CheckCommand {
   @Override
   boolean lacksInputs(Run run, Report report, boolean neverFails) {
     boolean matters = target != null || !ClusterFacts.gaps(read).isEmpty();
-    return inputs.live
-        ? run.lacksInputs("")
-        : matters && !neverFails && !report.notChecked().isEmpty() && run.lacksInputs("");
+    return (inputs.live || (matters && !neverFails && !report.notChecked().isEmpty()))
+        && run.lacksInputs("");
   }
 
   private Facts live(Needs needs) {
@@ -155,14 +152,10 @@ final class ReadyCommand extends CheckCommand {
               : "ready takes one cluster, and --state holds "
                   + Phrases.list(states.stream().map(ClusterState::origin).toList()));
     }
-    states
-        .get(0)
-        .nodes()
-        .whyUnavailable()
-        .ifPresent(
-            why -> {
-              throw new InputException(why);
-            });
+    Optional<String> unread = states.get(0).nodes().whyUnavailable();
+    if (unread.isPresent()) {
+      throw new InputException(unread.get());
+    }
     return states.get(0);
   }
 }

@@ -14,7 +14,6 @@ import dev.preflight.platform.Platform;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.rules.Fault;
-import dev.preflight.snapshot.StateFiles;
 import dev.preflight.terraform.plan.Secrets;
 import dev.preflight.terraform.source.Sources;
 import java.nio.file.Path;
@@ -30,7 +29,7 @@ import java.util.stream.IntStream;
 final class Run {
   private final InputOptions options;
   private final Streams streams;
-  private final List<Platform<?>> platforms;
+
   private final List<PlanInput> plans;
   private final Map<Path, Config> configs = new HashMap<>();
 
@@ -42,33 +41,28 @@ final class Run {
 
   Run(List<Path> files, List<Platform<?>> platforms, InputOptions options, Streams streams) {
     options.validate(streams);
-    this.platforms = platforms;
+
     this.options = options;
     this.streams = streams;
-    Optional<Path> source = Optional.ofNullable(options.source);
+
     this.plans =
         files.stream()
             .distinct()
-            .flatMap(file -> PlanInput.readAll(file, source, streams.in()))
+            .flatMap(file -> PlanInput.readAll(file, options.source, streams.in()))
             .toList();
     // A mistake in the configuration shows before the wait for live facts.
     plans.forEach(this::config);
     options.refuseToOverwrite(PlanFolder.expanded(files), configs.values());
     if (options.isOffline()) {
       needs = List.of();
-      facts =
-          options.states.isEmpty()
-              ? Facts.none("--offline was given")
-              : StateFiles.read(options.states, secrets());
+      facts = options.savedFacts(secrets());
     } else {
       needs = plans.stream().map(input -> PlanAnalysis.needs(platforms, input.plan())).toList();
       facts =
           LiveReader.read(
               Needs.all(needs), options.liveOptions(streams.environment()), streams::say);
     }
-    analyses =
-        new Lazy<>(
-            () -> plans.stream().map(it -> new PlanAnalysis(platforms, it.plan(), facts)).toList());
+    analyses = new Lazy<>(() -> analyze(platforms));
   }
 
   /** For a command that has done its own reading, and asks its own question of the plans. */
@@ -79,7 +73,7 @@ final class Run {
       List<PlanAnalysis> analyses,
       InputOptions options,
       Streams streams) {
-    this.platforms = Catalogue.PLATFORMS;
+
     this.options = options;
     this.streams = streams;
     this.plans = plans;
@@ -98,22 +92,29 @@ final class Run {
     return facts;
   }
 
+  /** A plan is analysed again without the clusters that turn out to be another plan's. */
+  private List<PlanAnalysis> analyze(List<Platform<?>> platforms) {
+    List<PlanAnalysis> all = new ArrayList<>();
+    plans.forEach(it -> all.add(new PlanAnalysis(platforms, it.plan(), facts)));
+    List<Model> models = all.stream().map(it -> it.shared().model()).toList();
+    for (int i = 0; i < all.size(); i++) {
+      Facts own = ClusterMatcher.factsFor(models.get(i), models, facts);
+      if (ClusterFacts.states(own).size() != ClusterFacts.states(facts).size()) {
+        all.set(i, new PlanAnalysis(platforms, plans.get(i).plan(), own));
+      }
+    }
+    return all;
+  }
+
   Report report(Set<PlanReports.Extra> extras) {
-    List<Model> models = analyses.get().stream().map(it -> it.shared().model()).toList();
     List<PlanReports.Subject> subjects = new ArrayList<>();
     for (int i = 0; i < plans.size(); i++) {
       PlanInput input = plans.get(i);
-      Facts own = ClusterMatcher.factsFor(models.get(i), models, facts);
-      PlanAnalysis analysis =
-          ClusterFacts.states(own).size() == ClusterFacts.states(facts).size()
-              ? analyses.get().get(i)
-              : new PlanAnalysis(platforms, input.plan(), own);
-      Sources sources = Sources.open(input.root(), input.plan());
       subjects.add(
           new PlanReports.Subject(
               input.name(),
-              analysis,
-              sources,
+              analyses.get().get(i),
+              Sources.open(input.root(), input.plan()),
               input.sourceDir(),
               config(input),
               options.forRunbook()));

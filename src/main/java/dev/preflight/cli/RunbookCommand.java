@@ -1,12 +1,10 @@
 package dev.preflight.cli;
 
-import dev.preflight.io.AtomicFile;
 import dev.preflight.io.InputException;
 import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.report.render.Format;
 import dev.preflight.runbook.Runbook;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,7 +16,6 @@ final class RunbookCommand extends PlanCommand {
 
   Format format = Format.TEXT;
   @Nullable Path patches;
-  boolean alternative;
 
   RunbookCommand(Streams streams) {
     super(streams, "Print the safe order of steps for a plan, with commands. Runs none of them.");
@@ -36,7 +33,7 @@ final class RunbookCommand extends PlanCommand {
     syntax.flag(
         "--alternative",
         "Take the way that is not recommended: blue/green for in place, and the reverse.",
-        it -> alternative = it);
+        it -> inputs.alternative = it);
   }
 
   @Override
@@ -47,14 +44,14 @@ final class RunbookCommand extends PlanCommand {
     if (patches != null && PlanFolder.expanded(plans).size() > 1) {
       throw new InputException("--patches takes one plan, as they are from one Terraform root");
     }
-    inputs.alternative = alternative;
+
     Run run = start(List.of());
     Set<PlanReports.Extra> extras = EnumSet.of(PlanReports.Extra.RUNBOOK);
     extras.addAll(format.extras());
     Report report = run.report(extras);
     streams.print(format.renderRunbook(report, streams.terminal()));
     if (patches != null) {
-      save(report.plans().get(0).runbook(), patches);
+      savePatches(report.plans().get(0).runbook(), patches);
     }
     return run.conclude(report.faults(), false, lacksInputs(run, report, false));
   }
@@ -63,7 +60,7 @@ final class RunbookCommand extends PlanCommand {
    * A patch from another runbook could be taken for one of this one's, so the folder must have
    * none.
    */
-  private static void save(Runbook runbook, Path folder) {
+  private static void savePatches(Runbook runbook, Path folder) {
     String[] old = folder.toFile().list((parent, name) -> name.matches("\\d+\\.patch"));
     if (old != null && old.length > 0) {
       throw new InputException(folder + " holds patches already; empty it, or name another folder");
@@ -73,14 +70,7 @@ final class RunbookCommand extends PlanCommand {
         Path file = folder.resolve(String.format(Locale.ROOT, "%02d.patch", i + 1));
         procedure.steps().get(i).action().code().stream()
             .filter(code -> code.language() == Runbook.Language.DIFF)
-            .forEach(
-                code ->
-                    AtomicFile.write(
-                        file,
-                        out ->
-                            out.write(
-                                (String.join("\n", code.lines()) + "\n")
-                                    .getBytes(StandardCharsets.UTF_8))));
+            .forEach(code -> save(file, String.join("\n", code.lines()) + "\n"));
       }
     }
   }

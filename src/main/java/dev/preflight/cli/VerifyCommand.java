@@ -14,7 +14,6 @@ import dev.preflight.platform.Arrival;
 import dev.preflight.report.Report;
 import dev.preflight.rules.Severity;
 import dev.preflight.snapshot.StateFiles;
-import dev.preflight.terraform.plan.Secrets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,16 +68,12 @@ final class VerifyCommand extends CheckCommand {
     inputs.validate(streams);
     inputs.outputs = outputs;
     inputs.refuseToOverwrite(Stream.concat(plans.stream(), before.stream()).toList(), List.of());
-    PlanInput input =
-        PlanInput.read(plans.get(0), Optional.ofNullable(inputs.source), streams.in());
-    Secrets secrets = input.plan().secrets();
-    Arrival arrival =
-        new Arrival(
-            Catalogue.PLATFORMS,
-            input.plan(),
-            Optional.of(before)
-                .filter(it -> !it.isEmpty())
-                .map(it -> StateFiles.read(it, secrets)));
+    PlanInput input = PlanInput.read(plans.get(0), inputs.source, streams.in());
+    Optional<Facts> earlier =
+        before.isEmpty()
+            ? Optional.empty()
+            : Optional.of(StateFiles.read(before, input.plan().secrets()));
+    Arrival arrival = new Arrival(Catalogue.PLATFORMS, input.plan(), earlier);
 
     List<String> told = List.of();
     for (Duration pause = FIRST_PAUSE;
@@ -107,10 +102,7 @@ final class VerifyCommand extends CheckCommand {
   }
 
   private Run look(Arrival arrival, PlanInput input) {
-    Facts facts =
-        inputs.states.isEmpty()
-            ? Facts.none("--offline was given")
-            : StateFiles.read(inputs.states, input.plan().secrets());
+    Facts facts = inputs.savedFacts(input.plan().secrets());
     List<Needs> needs = List.of();
     if (!inputs.isOffline()) {
       LiveOptions options = inputs.liveOptions(streams.environment());

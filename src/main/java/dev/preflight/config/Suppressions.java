@@ -11,7 +11,6 @@ import java.util.List;
  */
 public record Suppressions(
     List<Suppressed> suppressed, List<String> notices, List<AcceptedGap> acceptedGaps) {
-  public static final Suppressions NONE = new Suppressions(List.of(), List.of(), List.of());
 
   /** {@code original} is the rule's own severity, and {@code origin} a file and line. */
   public record Suppressed(Finding finding, Severity original, String reason, String origin) {

@@ -44,21 +44,14 @@ public final class Arrival {
         new PlanAnalysis(platforms, plan, before.orElse(Facts.none("--before was not given")));
     this.before = before.map(any -> planned.shared().model());
     forecast = new Lazy<>(() -> Results.of(planned.checks()).findings());
+    Model model = planned.shared().model();
     if (before.isPresent()
-        && !planned.shared().model().survivingClusters().isEmpty()
-        && planned.shared().model().clusters().stream()
-            .allMatch(it -> it.state().known().isEmpty())) {
+        && !model.survivingClusters().isEmpty()
+        && model.clusters().stream().allMatch(it -> it.state().known().isEmpty())) {
+      Optional<MissingInput> why = model.survivingClusters().get(0).state().missing();
       throw new InputException(
           "--before holds no cluster of this plan: "
-              + planned
-                  .shared()
-                  .model()
-                  .survivingClusters()
-                  .get(0)
-                  .state()
-                  .missing()
-                  .map(MissingInput::cause)
-                  .orElse("it is empty"));
+              + why.map(MissingInput::cause).orElse("it is empty"));
     }
   }
 
@@ -103,22 +96,20 @@ public final class Arrival {
 
   /** The clusters and groups as the plan has them, with the nodes that they have now. */
   private Stream<Cluster> expected(Model now) {
-    List<Cluster> wanted = planned.shared().model().clusters();
     return now.clusters().stream()
         .filter(it -> !(it.state() instanceof Fact.Absent))
-        .map(
-            cluster ->
-                wanted.stream()
-                    .filter(it -> it.key().equals(cluster.key()))
-                    .findFirst()
-                    .map(
-                        it ->
-                            it.withState(cluster.state())
-                                .withGroups(
-                                    it.groups().stream()
-                                        .map(group -> group.withNodes(nodesOf(group, cluster)))
-                                        .toList()))
-                    .orElse(cluster));
+        .map(this::asPlanned);
+  }
+
+  private Cluster asPlanned(Cluster now) {
+    for (Cluster wanted : planned.shared().model().clusters()) {
+      if (wanted.key().equals(now.key())) {
+        List<NodeGroup> groups =
+            wanted.groups().stream().map(it -> it.withNodes(nodesOf(it, now))).toList();
+        return wanted.withState(now.state()).withGroups(groups);
+      }
+    }
+    return now;
   }
 
   private static List<Node> nodesOf(NodeGroup group, Cluster now) {

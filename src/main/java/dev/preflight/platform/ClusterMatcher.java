@@ -70,21 +70,15 @@ public final class ClusterMatcher<C> {
     if (!homes.isEmpty()) {
       return unplaced(homes.get(0).get(0).state.origin() + " fits several of the plan's clusters");
     }
-    return byState.stream()
-        .flatMap(pairs -> of(key, pairs))
-        .filter(pair -> !facts.table(ClusterFacts.UNREAD).containsKey(key))
-        .findFirst()
-        .map(
-            pair ->
-                unplaced(
-                    "%s is not of cluster %s: %s"
-                        .formatted(
-                            pair.state.origin(),
-                            name,
-                            pair.evidence.isAgainst()
-                                ? pair.evidence.against()
-                                : "it fits another of the plan's clusters better")))
-        .orElseGet(() -> Fact.unavailable(ClusterFacts.missing(facts, key)));
+    Optional<Pair> misfit = byState.stream().flatMap(pairs -> of(key, pairs)).findFirst();
+    if (misfit.isEmpty() || facts.table(ClusterFacts.UNREAD).containsKey(key)) {
+      return Fact.unavailable(ClusterFacts.missing(facts, key));
+    }
+    Evidence evidence = misfit.get().evidence;
+    String why =
+        evidence.isAgainst() ? evidence.against() : "it fits another of the plan's clusters better";
+    return unplaced(
+        "%s is not of cluster %s: %s".formatted(misfit.get().state.origin(), name, why));
   }
 
   /** With several plans, a cluster that is plainly another plan's is no mismatch for this one. */

@@ -161,16 +161,13 @@ public final class PlanAnalysis {
    * not.
    */
   public List<Change> changes(List<Finding> findings) {
-    return changes.account(
-        findings.stream()
-            .flatMap(
-                it ->
-                    Stream.concat(
-                        Stream.of(it.setting()),
-                        Stream.concat(Stream.of(it.address()), it.related().stream())
-                            .map(AttributeRef::block)))
-            .toList(),
-        shared.usage().doubts());
+    List<AttributeRef> judged = new ArrayList<>();
+    for (Finding finding : findings) {
+      judged.add(finding.setting());
+      judged.add(AttributeRef.block(finding.address()));
+      finding.related().forEach(it -> judged.add(AttributeRef.block(it)));
+    }
+    return changes.account(judged, shared.usage().doubts());
   }
 
   public List<Analysis> parts() {

@@ -163,33 +163,25 @@ public final class Readiness {
         Stream.iterate(current.plus(1), it -> !it.isAbove(newest), it -> it.plus(1))
             .map(KubeVersion::toString)
             .toList();
+    String offered =
+        ahead.isEmpty() ? "there is none newer" : "after that come " + String.join(", ", ahead);
+    String refusal =
+        "--to %s is no version to upgrade to; the cluster is on %s, and %s"
+            .formatted(text, current, offered);
     return KubeVersion.parse(text)
         .filter(it -> it.equals(current) || ahead.contains(it.toString()))
-        .orElseThrow(
-            () ->
-                new InputException(
-                    "--to %s is no version to upgrade to; the cluster is on %s, and %s"
-                        .formatted(
-                            text,
-                            current,
-                            ahead.isEmpty()
-                                ? "there is none newer"
-                                : "after that come " + String.join(", ", ahead))));
+        .orElseThrow(() -> new InputException(refusal));
   }
 
   private Optional<String> groupOf(Node node) {
     if (node.label("eks.amazonaws.com/compute-type").equals(Optional.of("fargate"))) {
       return Optional.empty();
     }
+    boolean controlPlane = node.label("node-role.kubernetes.io/control-plane").isPresent();
     return node.label(NodePoolRolls.POOL_LABEL)
         .or(() -> survey.flatMap(it -> it.groupOf(node)))
         .or(() -> GROUP_LABELS.stream().flatMap(label -> node.label(label).stream()).findFirst())
-        .or(
-            () ->
-                Optional.of(
-                    node.label("node-role.kubernetes.io/control-plane").isPresent()
-                        ? "control-plane"
-                        : "self-managed"));
+        .or(() -> Optional.of(controlPlane ? "control-plane" : "self-managed"));
   }
 
   /** NodePools, and nodes that someone has to drain and replace. */
@@ -270,23 +262,21 @@ public final class Readiness {
             amend,
             (shared, usual) ->
                 sketch.isFirstStep
-                    ? Stream.concat(
-                            usual.stream()
-                                .filter(it -> !NEVER.contains(it.rule().id()))
-                                .map(
-                                    it ->
-                                        it.rule().id().equals(SUBNETS)
-                                                && survey.isPresent()
-                                                && !isPlaced(facts)
-                                            ? new Check<>(new UnseenSubnets(), shared)
-                                            : it),
-                            Stream.concat(
-                                    SharedRules.READINESS.stream(),
-                                    survey.stream()
-                                        .flatMap(it -> it.rulesFor(others, facts).stream()))
-                                .map(rule -> new Check<>(rule, shared)))
-                        .toList()
+                    ? firstChecks(shared, usual, others)
                     : usual.stream().filter(it -> EVERY_STEP.contains(it.rule().id())).toList());
+  }
+
+  private List<Check<?>> firstChecks(
+      SharedAnalysis shared, List<Check<?>> usual, List<NodeGroup> others) {
+    List<Check<?>> checks = new ArrayList<>(usual);
+    checks.removeIf(it -> NEVER.contains(it.rule().id()));
+    if (survey.isPresent() && !isPlaced(shared.facts())) {
+      Check<?> unseen = new Check<>(new UnseenSubnets(), shared);
+      checks.replaceAll(it -> it.rule().id().equals(SUBNETS) ? unseen : it);
+    }
+    checks.addAll(Check.all(SharedRules.READINESS, shared));
+    survey.ifPresent(it -> checks.addAll(Check.all(it.rulesFor(others, shared.facts()), shared)));
+    return checks;
   }
 
   private Cluster standIn(Sketch sketch, String name) {

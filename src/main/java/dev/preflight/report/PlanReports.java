@@ -57,11 +57,7 @@ public final class PlanReports {
       Sources sources,
       String sourceDir,
       Config config,
-      RunbookInput.Options options) {
-    public Subject(String name, PlanAnalysis analysis, Sources sources, String sourceDir) {
-      this(name, analysis, sources, sourceDir, Config.NONE, RunbookInput.Options.DEFAULT);
-    }
-  }
+      RunbookInput.Options options) {}
 
   /** Parts that few formats show, and that are worked out only for those. */
   public enum Extra {
@@ -82,10 +78,6 @@ public final class PlanReports {
 
   /** Only then does a plan's file name, which may be a temporary one, go into the ids. */
   private final boolean sharesRoot;
-
-  public static PlanReport of(Subject subject, Set<Extra> extras) {
-    return of(List.of(subject), extras).get(0);
-  }
 
   public static List<PlanReport> of(List<Subject> subjects, Set<Extra> extras) {
     List<PlanReports> plans =

@@ -67,18 +67,18 @@ final class DrainSteps {
   }
 
   static Optional<Step> restorePdbs(PdbEdits pdbs, String where) {
-    return Optional.of(pdbs.loosened())
-        .filter(it -> !it.isEmpty())
-        .map(
-            loosened ->
-                new Step(
-                    "Restore the PDBs" + where,
-                    Passage.of(
-                        "Skip this to keep the new values; the old ones stop the next drain too.",
-                        loosened.stream().map(Relaxation::restore).toList()),
-                    Passage.of("They show their old values.", LIST_PDBS),
-                    Passage.of(
-                        "Loosen them again.", loosened.stream().map(Relaxation::relax).toList())));
+    List<Relaxation> loosened = pdbs.loosened();
+    if (loosened.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Step(
+            "Restore the PDBs" + where,
+            Passage.of(
+                "Skip this to keep the new values; the old ones stop the next drain too.",
+                loosened.stream().map(Relaxation::restore).toList()),
+            Passage.of("They show their old values.", LIST_PDBS),
+            Passage.of("Loosen them again.", loosened.stream().map(Relaxation::relax).toList())));
   }
 
   /** Cordons and drains a group, into its successor if it has one. */
@@ -166,7 +166,7 @@ final class DrainSteps {
         .toList();
   }
 
-  private static <T> List<T> concat(List<T> first, List<T> second) {
+  static <T> List<T> concat(List<T> first, List<T> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -141,24 +141,14 @@ final class FixFinder {
           && plane.minorsGained() > 1
           && plane.setting().equals(Optional.of(finding.setting()))) {
         KubeVersion next = reachable(plane);
-        Stream<Edit> groups =
-            cluster.groups().stream()
-                .filter(
-                    it ->
-                        it.versionAfter().filter(to -> to.isAbove(next)).isPresent()
-                            && !Moves.movesByItself(cluster, it))
-                .flatMap(it -> site.platform().toVersion(cluster, it, next).stream());
-        return List.of(
-            new Repair(
-                Repair.When.NOW,
-                Stream.of(
-                        Stream.of(
-                            Edit.set(finding.setting().address(), finding.setting().path(), next)),
-                        groups,
-                        site.platform().holdParts(cluster).stream())
-                    .flatMap(it -> it)
-                    .map(Edit::forNow)
-                    .toList()));
+        List<Edit> edits = new ArrayList<>();
+        edits.add(Edit.set(finding.setting().address(), finding.setting().path(), next));
+        cluster.groups().stream()
+            .filter(it -> it.versionAfter().filter(to -> to.isAbove(next)).isPresent())
+            .filter(it -> !Moves.movesByItself(cluster, it))
+            .forEach(it -> edits.addAll(site.platform().toVersion(cluster, it, next)));
+        edits.addAll(site.platform().holdParts(cluster));
+        return List.of(new Repair(Repair.When.NOW, edits.stream().map(Edit::forNow).toList()));
       }
     }
     return input.repair(finding).stream().toList();
@@ -242,32 +232,26 @@ final class FixFinder {
     chosen.forEach(
         (finding, repair) -> {
           if ((repair.when() == Repair.When.EARLIER) == earlier) {
-            clears.add(
-                name(finding)
-                    + ": "
-                    + repair.edits().stream()
-                        .filter(
-                            it ->
-                                code.get().needed(it)
-                                    && input
-                                        .plan()
-                                        .at(it.address())
-                                        .filter(
-                                            old ->
-                                                it.kind() == Edit.Kind.HOLD
-                                                    && !old.before()
-                                                        .path(it.path())
-                                                        .differsFrom(it.value()))
-                                        .isEmpty())
-                        .map(Edit::instruction)
-                        .collect(Collectors.joining("; "))
-                    + "."
-                    + effects.get(finding));
+            String edits =
+                repair.edits().stream()
+                    .filter(it -> code.get().needed(it) && !holdsWhatIsThere(it))
+                    .map(Edit::instruction)
+                    .collect(Collectors.joining("; "));
+            clears.add(name(finding) + ": " + edits + "." + effects.get(finding));
           }
         });
     return clears.isEmpty()
         ? Fixes.Batch.EMPTY
         : new Fixes.Batch(clears, code.get().since(input.sources().edit(List.of())).orElseThrow());
+  }
+
+  private boolean holdsWhatIsThere(Edit edit) {
+    return edit.kind() == Edit.Kind.HOLD
+        && input
+            .plan()
+            .at(edit.address())
+            .filter(it -> !it.before().path(edit.path()).differsFrom(edit.value()))
+            .isPresent();
   }
 
   private List<Edit> edits(boolean earlier) {

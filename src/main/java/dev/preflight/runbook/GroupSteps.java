@@ -174,11 +174,7 @@ final class GroupSteps {
     return platform.lessSurge(cluster, old).stream()
         .flatMap(
             slower ->
-                tried(
-                    change,
-                    Stream.concat(late.stream(), slower.edits().stream()).toList(),
-                    old.address())
-                    .stream())
+                tried(change, DrainSteps.concat(late, slower.edits()), old.address()).stream())
         .filter(it -> !it.room().fails())
         .findFirst()
         .or(() -> way);
@@ -230,26 +226,16 @@ final class GroupSteps {
             .filter(it -> !way.room().crowded.contains(it))
             .<Value>map(it -> new Value.Text(it, false))
             .toList();
+    if (roomy.isEmpty()
+        || roomy.size() == all.size()
+        || all.stream().anyMatch(it -> plan.at(new ResourceAddress(it)).isPresent())) {
+      return Optional.empty();
+    }
+    ResourceAddress fresh = way.group().address();
     return platform
         .subnetsAttribute(way.group())
-        .filter(
-            any ->
-                !roomy.isEmpty()
-                    && roomy.size() < all.size()
-                    && all.stream().noneMatch(it -> plan.at(new ResourceAddress(it)).isPresent()))
-        .flatMap(
-            path ->
-                tried(
-                    way.change()
-                        .plus(
-                            List.of(
-                                Edit.of(
-                                    Edit.Kind.SET,
-                                    way.group().address(),
-                                    path,
-                                    new Value.Items(roomy)))),
-                    List.of(),
-                    way.group().address()))
+        .map(path -> Edit.of(Edit.Kind.SET, fresh, path, new Value.Items(roomy)))
+        .flatMap(edit -> tried(way.change().plus(List.of(edit)), List.of(), fresh))
         .filter(it -> !it.room().fails() && stranded(it) <= stranded(way));
   }
 
@@ -272,11 +258,10 @@ final class GroupSteps {
   /** A new block may have forgotten what the old one had. */
   private Optional<Edit> inherited(ResourceAddress successor, String path) {
     Value had = resource(old).before().path(path);
-    Value has =
-        plan.configuration().expression(successor, path).isUnset()
-                && plan.at(successor).orElseThrow().after().path(path).isUnknown()
-            ? Value.ABSENT
-            : plan.at(successor).orElseThrow().after().path(path);
+    Value planned = plan.at(successor).orElseThrow().after().path(path);
+    boolean omitted =
+        planned.isUnknown() && plan.configuration().expression(successor, path).isUnset();
+    Value has = omitted ? Value.ABSENT : planned;
     Map<String, Value> both = new TreeMap<>(had.fields());
     both.putAll(has.fields());
     boolean lacks =
@@ -387,17 +372,12 @@ final class GroupSteps {
         "Drain " + Phrases.quoted(interim.name()),
         Passage.of(
             "The pods move back, as they came.",
-            Stream.concat(
-                    platform.autoscaling(cluster, running, false).stream(),
-                    Stream.of(nodes.drain(false)))
-                .toList()),
+            DrainSteps.concat(
+                platform.autoscaling(cluster, running, false), List.of(nodes.drain(false)))),
         Passage.of("Every workload is ready again.", DrainSteps.UNHEALTHY_PODS),
         Passage.of(
             "Uncordon its nodes.",
-            Stream.concat(
-                    nodes.uncordon().stream(),
-                    platform.autoscaling(cluster, running, true).stream())
-                .toList()),
+            DrainSteps.concat(nodes.uncordon(), platform.autoscaling(cluster, running, true))),
         List.of());
     DrainSteps.delete(
         out,

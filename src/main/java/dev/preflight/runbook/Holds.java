@@ -20,21 +20,16 @@ public final class Holds {
    * @param free the attributes of that block which may change early
    */
   public static List<Edit> of(Resource resource, String within, Set<String> free) {
-    List<Edit> holds = new ArrayList<>();
-    if (resource.existsBefore() && resource.existsAfter()) {
-      holds.addAll(
-          within.isEmpty()
-              ? between(resource.address(), "", resource.before(), resource.after(), free)
-              : between(
-                  resource.address(),
-                  within + ".",
-                  resource.before().path(within),
-                  resource.after().path(within),
-                  free));
-      resource.replacePaths().stream()
-          .filter(path -> within.isEmpty() && resource.after().path(path).isUnknown())
-          .forEach(path -> holds.add(back(resource, path)));
+    if (!resource.existsBefore() || !resource.existsAfter()) {
+      return new ArrayList<>();
+    } else if (!within.isEmpty()) {
+      Value before = resource.before().path(within);
+      return between(resource.address(), within + ".", before, resource.after().path(within), free);
     }
+    List<Edit> holds = between(resource.address(), "", resource.before(), resource.after(), free);
+    resource.replacePaths().stream()
+        .filter(path -> resource.after().path(path).isUnknown())
+        .forEach(path -> holds.add(back(resource, path)));
     return holds;
   }
 

@@ -15,18 +15,15 @@ final class Moves {
   private Moves() {}
 
   static List<Move> in(Cluster cluster) {
-    List<NodeGroup> unpaired =
-        new ArrayList<>(
+    List<NodeGroup> unpaired = new ArrayList<>(cluster.groups());
+    unpaired.removeIf(
+        it ->
+            it.before().isEmpty()
+                || !(it.nodeCount() > 0 || it.rises() || cluster.leavesBehind(it)));
+    unpaired.removeIf(
+        it ->
             cluster.groups().stream()
-                .filter(
-                    it ->
-                        it.before().isPresent()
-                            && (it.nodeCount() > 0 || it.rises() || cluster.leavesBehind(it)))
-                .filter(
-                    it ->
-                        cluster.groups().stream()
-                            .noneMatch(other -> takesNameOf(it, other) || takesNameOf(other, it)))
-                .toList());
+                .anyMatch(other -> takesNameOf(it, other) || takesNameOf(other, it)));
     List<Move> moves = new ArrayList<>();
     for (NodeGroup added : cluster.groups()) {
       if (added.operation().kind() == Operation.Kind.ADD) {

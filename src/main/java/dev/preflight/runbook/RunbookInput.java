@@ -44,9 +44,7 @@ public record RunbookInput(
    * @param aws those that the AWS CLI takes
    */
   public record Options(
-      boolean alternative, List<String> access, List<String> kubectl, List<String> aws) {
-    public static final Options DEFAULT = new Options(false, List.of(), List.of(), List.of());
-  }
+      boolean alternative, List<String> access, List<String> kubectl, List<String> aws) {}
 
   Plan plan() {
     return analysis.plan();

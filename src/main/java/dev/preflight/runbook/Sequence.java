@@ -85,7 +85,9 @@ final class Sequence {
                     .toList()));
 
     List<Step> steps = new ArrayList<>();
-    foreseen().ifPresent(steps::add);
+    if (!out.foreseen.isEmpty()) {
+      steps.add(foreseen());
+    }
     steps.add(baseline());
     if (out.hasBlindDrain) {
       steps.add(DrainSteps.lookForPdbs());
@@ -142,39 +144,33 @@ final class Sequence {
     out.stages.settle(settings);
   }
 
-  private Optional<Step> foreseen() {
+  private Step foreseen() {
     List<Finding> findings =
         out.foreseen.keySet().stream().sorted(Comparator.comparing(Finding::severity)).toList();
-    List<String> points =
-        findings.stream()
-            .map(
-                it ->
-                    "%s %s%s: %s%s"
-                        .formatted(
-                            Phrases.capitalized(it.severity().label()),
-                            it.rule(),
-                            Optional.ofNullable(out.foreseen.get(it))
-                                .filter(title -> !title.isEmpty())
-                                .map(title -> ", in the step “" + title + "”")
-                                .orElse(""),
-                            it.message()
-                                + (it.workloads().size() > 1
-                                    ? " Workloads: " + Phrases.list(it.workloads()) + "."
-                                    : ""),
-                            it.fix().isEmpty() ? "" : " Fix: " + it.fix() + "."))
-            .distinct()
-            .toList();
-    return Optional.of(
-            new Step(
-                    "Settle what the steps run into",
-                    new Passage(
-                        "No step clears these. A blocker has to go before you begin. By going on you accept each warning: its step lets it pass.",
-                        points,
-                        List.of()),
-                    Passage.of("If you changed anything, plan again and write this runbook again."),
-                    Passage.of("Nothing has begun."))
-                .clearing(findings))
-        .filter(any -> !points.isEmpty());
+    List<String> points = findings.stream().map(this::point).distinct().toList();
+    return new Step(
+            "Settle what the steps run into",
+            new Passage(
+                "No step clears these. A blocker has to go before you begin. By going on you accept each warning: its step lets it pass.",
+                points,
+                List.of()),
+            Passage.of("If you changed anything, plan again and write this runbook again."),
+            Passage.of("Nothing has begun."))
+        .clearing(findings);
+  }
+
+  private String point(Finding finding) {
+    String step = out.foreseen.getOrDefault(finding, "");
+    return "%s %s%s: %s%s%s"
+        .formatted(
+            Phrases.capitalized(finding.severity().label()),
+            finding.rule(),
+            step.isEmpty() ? "" : ", in the step “" + step + "”",
+            finding.message(),
+            finding.workloads().size() > 1
+                ? " Workloads: " + Phrases.list(finding.workloads()) + "."
+                : "",
+            finding.fix().isEmpty() ? "" : " Fix: " + finding.fix() + ".");
   }
 
   private static Step baseline() {

@@ -108,10 +108,9 @@ final class Stages {
             resource -> {
               Value now = state.getOrDefault(resource.address(), resource.before());
               for (Edit edit : earlier) {
-                now =
-                    edit.address().equals(resource.address())
-                        ? Projection.put(now, edit.path(), edit.value())
-                        : now;
+                if (edit.address().equals(resource.address())) {
+                  now = Projection.put(now, edit.path(), edit.value());
+                }
               }
               if (resource.data() || resource.action() == Action.UNPLANNED) {
                 return resource;
@@ -131,19 +130,13 @@ final class Stages {
   /** Notes settings that an apply has put in force without touching a node. */
   void settle(List<Edit> settings) {
     for (Edit edit : settings) {
-      input
-          .plan()
-          .at(edit.address())
-          .ifPresent(
-              it ->
-                  state.put(
-                      edit.address(),
-                      edit.kind() == Edit.Kind.REMOVE
-                          ? Value.ABSENT
-                          : Projection.put(
-                              state.getOrDefault(edit.address(), it.before()),
-                              edit.path(),
-                              edit.value())));
+      Optional<Resource> resource = input.plan().at(edit.address());
+      if (resource.isPresent()) {
+        Value now = state.getOrDefault(edit.address(), resource.get().before());
+        boolean gone = edit.kind() == Edit.Kind.REMOVE;
+        state.put(
+            edit.address(), gone ? Value.ABSENT : Projection.put(now, edit.path(), edit.value()));
+      }
     }
   }
 

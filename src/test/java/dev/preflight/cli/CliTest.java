@@ -123,4 +123,13 @@ class CliTest {
   private static List<String> rules(Result result) {
     return findings(result).valueStream().map(finding -> finding.get("rule").asString()).toList();
   }
+
+  @Test
+  void anOptionBeforeTheCommandIsRefusedAndNotDropped() {
+    Preflight.Result result =
+        Preflight.run("--fail-on=never", "ready", "--state=fixtures/demo/state/cluster.json");
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("put the command first", "preflight ready --help");
+  }
 }

@@ -28,10 +28,10 @@ import dev.preflight.rules.Severity;
 import dev.preflight.runbook.Runbook;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
-import dev.preflight.terraform.source.Sources;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
+import dev.preflight.testing.Reports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -151,11 +151,7 @@ class NewPlatformTest {
         }
         """);
     PlanAnalysis analysis = upgrading("1.35", "1.35");
-    PlanReport report =
-        PlanReports.of(
-            new PlanReports.Subject(
-                "plan.json", analysis, Sources.open(code, analysis.shared().plan()), ""),
-            EnumSet.allOf(PlanReports.Extra.class));
+    PlanReport report = Reports.of(analysis, code, EnumSet.allOf(PlanReports.Extra.class));
     assertThat(report.faults()).isEmpty();
     assertThat(report.runbook().procedures())
         .flatMap(Runbook.Procedure::steps)

@@ -2,12 +2,11 @@ package dev.preflight.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.preflight.platform.PlanAnalysis;
 import dev.preflight.report.render.Format;
 import dev.preflight.report.render.Terminal;
 import dev.preflight.rules.Severity;
-import dev.preflight.terraform.source.Sources;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Reports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -105,11 +104,6 @@ class IdAndClusterTest {
   }
 
   private static PlanReports.Subject subject(String fixture, String name) {
-    PlanAnalysis analysis = Case.of(fixture).analysis();
-    return new PlanReports.Subject(
-        name,
-        analysis,
-        Sources.open(Path.of("fixtures", fixture, "tf"), analysis.shared().plan()),
-        "");
+    return Reports.subject(name, Case.of(fixture).analysis(), Path.of("fixtures", fixture, "tf"));
   }
 }

@@ -18,7 +18,6 @@ import dev.preflight.snapshot.StateFiles;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.PlanReader;
 import dev.preflight.terraform.plan.ResourceAddress;
-import dev.preflight.terraform.source.Sources;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -213,13 +212,7 @@ public final class Case {
 
   public Report report(Set<PlanReports.Extra> extras) {
     PlanAnalysis analysis = analysis();
-    PlanReports.Subject subject =
-        new PlanReports.Subject(
-            "plan.json",
-            analysis,
-            Sources.open(folder.resolve("tf"), analysis.shared().plan()),
-            "");
-    PlanReport report = PlanReports.of(subject, extras);
+    PlanReport report = Reports.of(analysis, folder.resolve("tf"), extras);
     assertThat(report.faults()).isEmpty();
     return new Report(List.of(report));
   }

@@ -4,6 +4,7 @@ import dev.preflight.model.Phrases;
 import dev.preflight.model.change.Change;
 import dev.preflight.report.PlanReport;
 import dev.preflight.report.Report;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -46,17 +47,15 @@ final class ChangeWording {
 
   /** Each change that is not understood, with the plan that it is in where there are several. */
   static <T> List<T> notUnderstood(Report report, BiFunction<String, String, T> addressAndWhy) {
-    return report.across(
-        plan ->
-            plan.alone().notUnderstood().stream()
-                .map(
-                    it ->
-                        addressAndWhy.apply(
-                            it.address().text(),
-                            what(it)
-                                + (report.plans().size() > 1 ? " in " + plan.name() : "")
-                                + ". "
-                                + it.why()))
-                .toList());
+    List<T> all = new ArrayList<>();
+    for (PlanReport plan : report.plans()) {
+      String where = report.plans().size() > 1 ? " in " + plan.name() : "";
+      for (Change change : plan.alone().notUnderstood()) {
+        all.add(
+            addressAndWhy.apply(
+                change.address().text(), what(change) + where + ". " + change.why()));
+      }
+    }
+    return all;
   }
 }

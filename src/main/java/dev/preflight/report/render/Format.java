@@ -4,7 +4,6 @@ import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.EnumSet;
 import java.util.Set;
 
 /** The forms that a report can take. */
@@ -51,11 +50,11 @@ public enum Format {
 
   /** What {@link #render} shows beyond the findings and the groups. */
   public Set<PlanReports.Extra> extras() {
-    if (this == HTML) {
-      return EnumSet.of(PlanReports.Extra.PICTURES, PlanReports.Extra.RUNBOOK);
-    } else if (this == MARKDOWN) {
-      return Set.of(PlanReports.Extra.FIXES);
-    }
-    return this == JSON ? Set.of(PlanReports.Extra.PICTURES) : Set.of();
+    return switch (this) {
+      case HTML -> Set.of(PlanReports.Extra.PICTURES, PlanReports.Extra.RUNBOOK);
+      case MARKDOWN -> Set.of(PlanReports.Extra.FIXES);
+      case JSON -> Set.of(PlanReports.Extra.PICTURES);
+      case TEXT, SARIF, JUNIT, GITHUB -> Set.of();
+    };
   }
 }

@@ -87,25 +87,11 @@ final class HtmlClusters {
                         .noneMatch(group -> cluster.isAbout(group, it.finding())))
             .map(it -> HtmlTimeline.obstacle("Blocked", "", it, List.of()))
             .toList();
+    String state = " " + Wording.state(cluster) + (namesPlan ? " · " + plan.name() : "") + " ";
+    String risk = worst(findings) == Severity.BLOCKER ? "at risk" : "to review";
+    DomContent badge = findings.isEmpty() ? each() : Html.badge(Html.tone(findings.get(0)), risk);
     return details(
-            summary(
-                    b(cluster.name()),
-                    Html.soft(
-                        " "
-                            + Wording.state(cluster)
-                            + (namesPlan ? " · " + plan.name() : "")
-                            + " "),
-                    each(
-                        findings.stream()
-                            .limit(1)
-                            .map(
-                                it ->
-                                    Html.badge(
-                                        Html.tone(it),
-                                        worst(findings) == Severity.BLOCKER
-                                            ? "at risk"
-                                            : "to review"))))
-                .withClass("row"),
+            summary(b(cluster.name()), Html.soft(state), badge).withClass("row"),
             Html.when(
                 !ownBlockers.isEmpty(),
                 div(Html.firstFew(2, ownBlockers, "blocker")).withClass("row")),

@@ -21,6 +21,7 @@ import dev.preflight.report.Report;
 import dev.preflight.report.Reported;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
+import dev.preflight.runbook.Runbook;
 import dev.preflight.terraform.source.Location;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
@@ -86,17 +87,7 @@ final class HtmlFindings {
     Finding finding = reported.finding();
     List<DomContent> evidence = Html.map(finding.evidence(), Html::prose);
     List<String> plan = report.plans().size() > 1 ? List.of(reported.plan()) : List.of();
-    DomContent step =
-        each(
-            reported.step().stream()
-                .map(
-                    it ->
-                        p(
-                            a("Runbook, step " + (it.step() + 1) + ": " + it.title())
-                                .withHref(
-                                    "#"
-                                        + filter.stepId(
-                                            reported.plan(), it.procedure(), it.step())))));
+    DomContent step = each(reported.step().stream().map(it -> stepLink(reported.plan(), it)));
     DomContent body =
         div(
                 each(reported.location().stream().map(location -> excerpt(reported, location))),
@@ -120,6 +111,11 @@ final class HtmlFindings {
             details(headline(reported, each(), each()), body), reported.plan(), reported.clusters())
         .withClass("card finding " + classes(finding.severity()))
         .withCondOpen(open);
+  }
+
+  private DomContent stepLink(String plan, Runbook.Place place) {
+    String id = filter.stepId(plan, place.procedure(), place.step());
+    return p(a("Runbook, step " + (place.step() + 1) + ": " + place.title()).withHref("#" + id));
   }
 
   private DomContent headline(Reported reported, DomContent count, DomContent others) {

@@ -78,27 +78,7 @@ final class HtmlTimeline {
                 .withStyle("--nodes:" + tallest)
                 .attr("role", "img")
                 .attr("aria-label", "The group's nodes at each of " + caption),
-            p(
-                    key(shown, "serving", "old", number -> moments.get(number).serving() > 0),
-                    key(
-                        shown,
-                        "cordoned",
-                        "cordoned",
-                        number -> moments.get(number).cordoned() > 0),
-                    key(
-                        shown,
-                        "draining",
-                        "draining",
-                        number -> moments.get(number).draining() > 0),
-                    key(shown, "fresh", "new", number -> moments.get(number).fresh() > 0),
-                    key(shown, "stuck", "sticks", number -> state(number).equals("stuck")),
-                    key(shown, "unsure", "may stick", number -> state(number).equals("unsure")),
-                    key(
-                        shown,
-                        "beyond",
-                        "faded: only once the blocker is cleared",
-                        number -> state(number).equals("beyond")))
-                .withClass("legend"),
+            legend(shown),
             obstacles(),
             details(
                     summary(caption),
@@ -151,6 +131,22 @@ final class HtmlTimeline {
           : "unsure";
     }
     return number > lastReached ? "beyond" : "";
+  }
+
+  private DomContent legend(List<Integer> shown) {
+    return p(
+            key(shown, "serving", "old", at -> moments.get(at).serving() > 0),
+            key(shown, "cordoned", "cordoned", at -> moments.get(at).cordoned() > 0),
+            key(shown, "draining", "draining", at -> moments.get(at).draining() > 0),
+            key(shown, "fresh", "new", at -> moments.get(at).fresh() > 0),
+            key(shown, "stuck", "sticks", at -> state(at).equals("stuck")),
+            key(shown, "unsure", "may stick", at -> state(at).equals("unsure")),
+            key(
+                shown,
+                "beyond",
+                "faded: only once the blocker is cleared",
+                at -> state(at).equals("beyond")))
+        .withClass("legend");
   }
 
   private DomContent key(

@@ -64,20 +64,18 @@ final class Wording {
 
   /** For the formats that do not hold the runbook; empty unless a control plane is upgraded. */
   static Optional<String> runbookPointer(Report report) {
-    if (report.question() != Occasion.Question.APPLY) {
-      return Optional.empty();
-    }
-    return report.across(PlanReport::clusters).stream()
-        .filter(it -> it.action() == Action.UPDATE)
-        .filter(
-            it ->
-                it.versionBefore()
-                    .flatMap(from -> it.versionAfter().filter(to -> to.isAbove(from)))
-                    .isPresent())
-        .findAny()
-        .map(
-            any ->
-                "For the safe order of steps, see the HTML report or run `preflight runbook PLAN`.");
+    boolean upgrades =
+        report.across(PlanReport::clusters).stream()
+            .filter(it -> it.action() == Action.UPDATE)
+            .anyMatch(
+                it ->
+                    it.versionBefore()
+                        .flatMap(from -> it.versionAfter().filter(to -> to.isAbove(from)))
+                        .isPresent());
+    return upgrades && report.question() == Occasion.Question.APPLY
+        ? Optional.of(
+            "For the safe order of steps, see the HTML report or run `preflight runbook PLAN`.")
+        : Optional.empty();
   }
 
   /** The answer to "can I apply this?", with the blockers that the configuration kept out of it. */
@@ -242,11 +240,9 @@ final class Wording {
     lines.addAll(
         ChangeWording.notUnderstood(
             report, (address, why) -> "Not understood: " + address + ": " + why));
-    Gap.in(report)
-        .forEach(
-            gap ->
-                lines.add(
-                    "Not checked" + gap.where(report) + ": " + gap.what() + ": " + gap.reason()));
+    for (Gap gap : Gap.in(report)) {
+      lines.add("Not checked" + gap.where(report) + ": " + gap.what() + ": " + gap.reason());
+    }
     return lines.stream().map(Escape::line).toList();
   }
 

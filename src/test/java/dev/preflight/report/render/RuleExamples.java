@@ -17,12 +17,11 @@ import dev.preflight.kube.ClusterFacts;
 import dev.preflight.platform.Arrival;
 import dev.preflight.platform.PlanAnalysis;
 import dev.preflight.platform.Readiness;
-import dev.preflight.report.PlanReports;
 import dev.preflight.report.Report;
 import dev.preflight.snapshot.StateFiles;
-import dev.preflight.terraform.source.Sources;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Edits;
+import dev.preflight.testing.Reports;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -252,8 +251,6 @@ final class RuleExamples {
   }
 
   private static Report report(PlanAnalysis analysis) {
-    Sources none = Sources.open(Path.of("fixtures"), analysis.shared().plan());
-    return PlanReports.of(new PlanReports.Subject("plan.json", analysis, none, ""), Set.of())
-        .alone();
+    return Reports.of(analysis, Path.of("fixtures"), Set.of()).alone();
   }
 }

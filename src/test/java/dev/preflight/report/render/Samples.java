@@ -105,7 +105,7 @@ final class Samples {
         List.of("pdb-missing"),
         List.of(),
         List.of(),
-        Suppressions.NONE,
+        new Suppressions(List.of(), List.of(), List.of()),
         List.of(),
         List.of(),
         Runbook.EMPTY,
