@@ -4,7 +4,6 @@ import dev.preflight.fact.Fact;
 import dev.preflight.fact.MissingInput;
 import dev.preflight.fact.Remedy;
 import dev.preflight.kube.ClusterState;
-import dev.preflight.kube.Controllers;
 import dev.preflight.kube.Kind;
 import dev.preflight.kube.Placement;
 import dev.preflight.kube.Pod;
@@ -43,17 +42,16 @@ public final class Gaps {
     if (fact.known().isEmpty()) {
       return Optional.of(fact.missing().orElse(MissingInput.because("the cluster was not found")));
     }
-    ClusterState state = fact.known().get();
-    Controllers controllers = state.controllers();
-    return Stream.<Fact<?>>of(
-            state.nodes(),
-            state.pods(),
-            state.budgets(),
-            controllers.deployments(),
-            controllers.replicaSets(),
-            controllers.statefulSets())
-        .flatMap(objects -> objects.missing().stream())
-        .findFirst();
+    return fact.known()
+        .get()
+        .having(
+            Kind.NODES,
+            Kind.PODS,
+            Kind.PDBS,
+            Kind.DEPLOYMENTS,
+            Kind.REPLICA_SETS,
+            Kind.STATEFUL_SETS)
+        .missing();
   }
 
   /** The plan says that it has nodes, which go, and the cluster's state shows none. */
@@ -77,13 +75,12 @@ public final class Gaps {
   }
 
   static Optional<MissingInput> inSample(Runs runs) {
-    return Optional.of(runs.untriedNodes())
-        .filter(nodes -> nodes > 0)
-        .map(
-            nodes ->
-                MissingInput.because(
-                    "the platform may pick any node to take away, and %s could not be tried; drain the ones that you want gone yourself"
-                        .formatted(Phrases.count(nodes, "node"))));
+    return runs.untriedNodes() == 0
+        ? Optional.empty()
+        : Optional.of(
+            MissingInput.because(
+                "the platform may pick any node to take away, and %s could not be tried; drain the ones that you want gone yourself"
+                    .formatted(Phrases.count(runs.untriedNodes(), "node"))));
   }
 
   static Doubts doubts(GroupsToRehearse groups, Rollout.Result run) {
@@ -158,9 +155,8 @@ public final class Gaps {
             why -> doubts.add(why.wantedFor("new nodes were taken to run no DaemonSet pods")));
     if (groups.podsAtStake().anyMatch(pod -> !pod.spec().claimNames().isEmpty())) {
       state
-          .volumeClaims()
+          .having(Kind.VOLUME_CLAIMS, Kind.VOLUMES)
           .missing()
-          .or(state.volumes()::missing)
           .ifPresent(why -> doubts.add(why.wantedFor("volumes were taken to attach in any zone")));
     }
     if (groups.podsAtStake().anyMatch(Gaps::selectsNamespaces)) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,6 +33,10 @@ public record Importance(int weight, int priority, List<String> reasons) {
   private static final int EXPOSED = 4;
   private static final int HOLDS_DATA = 2;
   private static final int DEPENDED_ON = 1;
+  private static final Importance BALANCED = because(EXPOSED, "behind a load balancer");
+  private static final Importance ROUTED = because(EXPOSED, "behind an Ingress");
+  private static final Importance WEBHOOK = because(DEPENDED_ON, "serves a webhook");
+  private static final Importance DNS = because(DEPENDED_ON, "serves DNS");
 
   static Map<ControllerRef, Importance> of(Set<ControllerRef> workloads, GroupsToRehearse groups) {
     Map<ControllerRef, Importance> found = new HashMap<>();
@@ -64,43 +69,27 @@ public record Importance(int weight, int priority, List<String> reasons) {
     if (!pod.spec().claimNames().isEmpty() || pod.spec().lifecycle().keepsData()) {
       own = own.and(because(HOLDS_DATA, "holds data"));
     }
-    return "kube-dns".equals(pod.labels().get("k8s-app"))
-        ? own.and(because(DEPENDED_ON, "serves DNS"))
-        : own;
+    return "kube-dns".equals(pod.labels().get("k8s-app")) ? own.and(DNS) : own;
   }
 
   /** By namespace and name. */
   private static Map<List<String>, Importance> rolesOfServices(ClusterState state) {
-    Map<List<String>, Importance> roles =
-        new HashMap<>(
-            Map.of(List.of("kube-system", "kube-dns"), because(DEPENDED_ON, "serves DNS")));
+    Map<List<String>, Importance> roles = new HashMap<>();
+    BiConsumer<List<String>, Importance> give =
+        (key, role) -> roles.merge(key, role, Importance::and);
+    give.accept(List.of("kube-system", "kube-dns"), DNS);
     for (Service service : Baseline.ifRead(state.services())) {
       if (service.type().equals(Optional.of("LoadBalancer"))) {
-        roles.merge(
-            List.of(service.namespace(), service.name()),
-            because(EXPOSED, "behind a load balancer"),
-            Importance::and);
+        give.accept(List.of(service.namespace(), service.name()), BALANCED);
       }
     }
     for (Ingress ingress : Baseline.ifRead(state.get(Kind.INGRESSES))) {
-      ingress
-          .services()
-          .forEach(
-              name ->
-                  roles.merge(
-                      List.of(ingress.namespace(), name),
-                      because(EXPOSED, "behind an Ingress"),
-                      Importance::and));
+      ingress.services().forEach(name -> give.accept(List.of(ingress.namespace(), name), ROUTED));
     }
     for (Webhook hook : Baseline.ifRead(state.webhooks())) {
-      hook.service()
-          .filter(any -> hook.failsClosed())
-          .ifPresent(
-              it ->
-                  roles.merge(
-                      List.of(it.namespace(), it.name()),
-                      because(DEPENDED_ON, "serves a webhook"),
-                      Importance::and));
+      if (hook.failsClosed()) {
+        hook.service().ifPresent(it -> give.accept(List.of(it.namespace(), it.name()), WEBHOOK));
+      }
     }
     return roles;
   }

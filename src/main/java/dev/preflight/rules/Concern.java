@@ -25,8 +25,4 @@ public enum Concern {
   public boolean isRoom() {
     return this == IP_ADDRESSES || this == QUOTA;
   }
-
-  public boolean isMovingPods() {
-    return this == MOVING_PODS || this == STALLED_DRAIN;
-  }
 }

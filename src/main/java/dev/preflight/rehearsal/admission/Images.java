@@ -5,6 +5,7 @@ import dev.preflight.kube.Pod;
 import dev.preflight.rehearsal.cluster.Baseline;
 import dev.preflight.rehearsal.cluster.SimulatedNode;
 import dev.preflight.rehearsal.cluster.SimulatedPod;
+import dev.preflight.rehearsal.rollout.NodeLabels;
 import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** What the cluster shows of whether an image starts on a node. No registry is asked. */
 public final class Images {
-  private static final String ARCH = "kubernetes.io/arch";
+
   private static final Map<String, Pattern> NAMED_FOR =
       Map.of(
           "amd64", Pattern.compile("amd64|x86[-_]64"), "arm64", Pattern.compile("arm64|aarch64"));
@@ -30,12 +31,14 @@ public final class Images {
     this.baseline = baseline;
     baseline
         .nodes()
-        .forEach(node -> node.label(ARCH).ifPresent(it -> architectures.put(node.name(), it)));
+        .forEach(
+            node ->
+                node.label(NodeLabels.ARCH).ifPresent(it -> architectures.put(node.name(), it)));
   }
 
   public Optional<Setback> failure(SimulatedPod pod, SimulatedNode node) {
     Map<String, Pod> failing = failingPulls.computeIfAbsent(pod.namespace(), this::failingPullsIn);
-    String arch = node.labels().get(ARCH);
+    String arch = node.labels().get(NodeLabels.ARCH);
     for (Container container : pod.spec().containers()) {
       String image = container.image();
       Pod witness = failing.get(image);
@@ -70,7 +73,7 @@ public final class Images {
 
   /** Those that nothing shows to run on the node's architecture, where that is new to the pod. */
   public List<String> unproven(SimulatedPod pod, SimulatedNode node) {
-    String arch = node.labels().get(ARCH);
+    String arch = node.labels().get(NodeLabels.ARCH);
     if (arch == null || !changesArchitecture(pod, arch) || asksFor(pod, arch)) {
       return List.of();
     }

@@ -89,31 +89,19 @@ record Sizes(List<ContainerSize> containers) {
   private static Optional<String> breach(ContainerSize size, LimitRange.Bounds bounds) {
     ToLongFunction<String> request = name -> size.requests().getOrDefault(name, 0L);
     ToLongFunction<String> limit = name -> size.limits().getOrDefault(name, Long.MAX_VALUE);
-    return first(
-            bounds.min(),
-            (name, min) -> request.applyAsLong(name) < min,
-            "asks for a %s request of at least %s")
-        .or(
-            () ->
-                first(
-                    bounds.max(),
-                    (name, max) ->
-                        Math.max(limit.applyAsLong(name), request.applyAsLong(name)) > max,
-                    "asks for a %s limit of at most %s"))
-        .or(
-            () ->
-                first(
-                    bounds.defaultLimit(),
-                    (name, any) -> request.applyAsLong(name) > limit.applyAsLong(name),
-                    "sets a default %s limit of %s, and so a request no higher"))
-        .or(
-            () ->
-                first(
-                    bounds.maxRatio(),
-                    (name, ratio) ->
-                        limit.applyAsLong(name) * 1000.0
-                            > (double) ratio * request.applyAsLong(name),
-                    "has a maxLimitRequestRatio for %s"));
+    BiPredicate<String, Long> below = (name, min) -> request.applyAsLong(name) < min;
+    BiPredicate<String, Long> above =
+        (name, max) -> Math.max(limit.applyAsLong(name), request.applyAsLong(name)) > max;
+    BiPredicate<String, Long> overLimit =
+        (name, any) -> request.applyAsLong(name) > limit.applyAsLong(name);
+    BiPredicate<String, Long> overRatio =
+        (name, ratio) ->
+            limit.applyAsLong(name) * 1000.0 > (double) ratio * request.applyAsLong(name);
+    String byDefault = "sets a default %s limit of %s, and so a request no higher";
+    return first(bounds.min(), below, "asks for a %s request of at least %s")
+        .or(() -> first(bounds.max(), above, "asks for a %s limit of at most %s"))
+        .or(() -> first(bounds.defaultLimit(), overLimit, byDefault))
+        .or(() -> first(bounds.maxRatio(), overRatio, "has a maxLimitRequestRatio for %s"));
   }
 
   private static Optional<String> first(

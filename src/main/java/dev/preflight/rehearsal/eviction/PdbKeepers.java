@@ -1,5 +1,6 @@
 package dev.preflight.rehearsal.eviction;
 
+import dev.preflight.kube.Owner;
 import dev.preflight.rehearsal.cluster.Baseline;
 import dev.preflight.rehearsal.cluster.Operator;
 import dev.preflight.rehearsal.cluster.SimulatedCluster;
@@ -15,6 +16,12 @@ public final class PdbKeepers {
    * @param mayAct it may do so by itself, so the refusal is not shown to last
    */
   public record Keeper(String summary, String fix, boolean mayAct) {}
+
+  private static final Keeper RUN_ONCE =
+      new Keeper(
+          "a PDB holds run-once pods until their work is done",
+          "let them finish before the apply, and pause whatever starts new ones",
+          true);
 
   private final SimulatedCluster cluster;
 
@@ -42,26 +49,17 @@ public final class PdbKeepers {
       return known.filter(any -> closed).map(operator -> keeper(operator, pod));
     }
     // An operator that owns a pod outright can delete it, whoever wrote the PDB.
-    return denial
-        .pdb()
-        .owner()
-        .or(() -> pod.pod().owner().filter(any -> !pod.runsOnce()))
-        .filter(owner -> closed && owner.builtInKind().isEmpty())
-        .map(
-            owner ->
-                new Keeper(
-                    "a PDB allows no disruption until the operator of %s (%s) moves the pod or opens the PDB"
-                        .formatted(owner.kind(), owner.apiVersion()),
-                    "check that this operator acts when a node is cordoned; if not, use its own way to move the pod before the apply",
-                    true))
-        .or(
-            () ->
-                Optional.of(
-                        new Keeper(
-                            "a PDB holds run-once pods until their work is done",
-                            "let them finish before the apply, and pause whatever starts new ones",
-                            true))
-                    .filter(any -> pod.runsOnce()));
+    Optional<Owner> owner =
+        denial.pdb().owner().or(() -> pod.pod().owner().filter(any -> !pod.runsOnce()));
+    if (closed && owner.isPresent() && owner.get().builtInKind().isEmpty()) {
+      return Optional.of(
+          new Keeper(
+              "a PDB allows no disruption until the operator of %s (%s) moves the pod or opens the PDB"
+                  .formatted(owner.get().kind(), owner.get().apiVersion()),
+              "check that this operator acts when a node is cordoned; if not, use its own way to move the pod before the apply",
+              true));
+    }
+    return pod.runsOnce() ? Optional.of(RUN_ONCE) : Optional.empty();
   }
 
   private Keeper keeper(Operator operator, SimulatedPod pod) {

@@ -26,9 +26,7 @@ public final class Consensus {
   private final Set<Subject> doubted = new HashSet<>();
 
   public void add(Rollout.Result run) {
-    Map<Subject, List<Impact<Harm>>> seen =
-        run.impacts().stream()
-            .collect(Collectors.groupingBy(Subject::of, LinkedHashMap::new, Collectors.toList()));
+    Map<Subject, List<Impact<Harm>>> seen = bySubject(run.impacts());
     seen.forEach(firstSeen::putIfAbsent);
     runs.add(seen.keySet());
   }
@@ -43,9 +41,12 @@ public final class Consensus {
 
   /** What could happen, though no run was made to show it. */
   public void addPossible(List<Impact<Harm>> possible) {
-    possible.stream()
-        .collect(Collectors.groupingBy(Subject::of, LinkedHashMap::new, Collectors.toList()))
-        .forEach(firstSeen::putIfAbsent);
+    bySubject(possible).forEach(firstSeen::putIfAbsent);
+  }
+
+  private static Map<Subject, List<Impact<Harm>>> bySubject(List<Impact<Harm>> impacts) {
+    return impacts.stream()
+        .collect(Collectors.groupingBy(Subject::of, LinkedHashMap::new, Collectors.toList()));
   }
 
   public boolean hasSeen(Class<? extends Harm> kind, ControllerRef workload) {

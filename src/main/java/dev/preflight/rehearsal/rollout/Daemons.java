@@ -14,7 +14,6 @@ import dev.preflight.rehearsal.scheduling.NodeConstraints;
 import dev.preflight.rehearsal.scheduling.Room;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Gives a new node its DaemonSet pods, which land before any other. */
@@ -56,8 +55,7 @@ public final class Daemons {
     Resources left = node.allocatable();
     for (Daemon daemon : daemons) {
       if (daemon.constraints().admit(node)) {
-        Resources asked = daemon.spec().requests();
-        left = left.minus(new Resources(asked.cpuMillis(), asked.memoryBytes(), 1, Map.of()));
+        left = left.minus(SimulatedPod.footprint(daemon.spec()));
       }
     }
     return new SimulatedNode(node.name(), node.labels(), node.taints(), left, node.sizing())

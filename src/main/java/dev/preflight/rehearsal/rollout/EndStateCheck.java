@@ -24,10 +24,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The harms that show by comparing the start of a run with its end. */
 final class EndStateCheck {
+  private static final Harm CROWDED_OUT =
+      new Harm.StaysDown(
+          "there is no room for all pods, and if its own come last none of them gets a node", true);
+
   private final GroupsToRehearse groups;
   private final SimulatedCluster cluster;
   private final Scheduler scheduler;
@@ -159,36 +164,36 @@ final class EndStateCheck {
               .forEach(
                   (workload, blame) -> {
                     List<SimulatedPod> own = workload.pods().filter(SimulatedPod::ready).toList();
-                    Resources spare =
-                        own.stream().map(SimulatedPod::footprint).reduce(wanted, Resources::minus);
                     boolean paced =
                         blame.departure().draining().pdbs() == Draining.PdbHandling.HONOURED;
-                    if (!own.isEmpty()
-                        && spare.cpuMillis() >= 0
-                        && spare.memoryBytes() >= 0
-                        && spare.pods() >= 0
-                        && own.stream()
-                            .allMatch(
-                                pod ->
-                                    !pod.original()
-                                        && Journal.serves(pod)
-                                        && pod.priority() <= priority
-                                        && constraints.admit(Objects.requireNonNull(pod.node())))
+                    if (couldGiveWay(own, wanted, priority, constraints)
                         && (!paced || pdbs.beyondPdb(own).isEmpty())) {
-                      Harm harm =
-                          new Harm.StaysDown(
-                              "there is no room for all pods, and if its own come last none of them gets a node",
-                              true);
                       impacts.add(
                           new Impact<>(
                               blame.member().id(),
                               workload.ref(),
-                              harm,
+                              CROWDED_OUT,
                               Impact.Certainty.SOMETIMES));
                     }
                   });
         });
     return impacts.stream().distinct().toList();
+  }
+
+  private static boolean couldGiveWay(
+      List<SimulatedPod> own, Resources wanted, int priority, NodeConstraints constraints) {
+    Resources spare = own.stream().map(SimulatedPod::footprint).reduce(wanted, Resources::minus);
+    return !own.isEmpty()
+        && spare.cpuMillis() >= 0
+        && spare.memoryBytes() >= 0
+        && spare.pods() >= 0
+        && own.stream()
+            .allMatch(
+                pod ->
+                    !pod.original()
+                        && Journal.serves(pod)
+                        && pod.priority() <= priority
+                        && constraints.admit(Objects.requireNonNull(pod.node())));
   }
 
   private String whyNoneStarts(List<SimulatedPod> waiting) {
@@ -215,26 +220,22 @@ final class EndStateCheck {
 
   /** The most volumes on a new node whose limit for them is not known. */
   long mostVolumesBeyondKnownLimits() {
-    Baseline baseline = cluster.baseline();
     return cluster.nodes().stream()
         .filter(node -> !node.original())
-        .mapToLong(
-            node ->
-                node.pods().stream()
-                    .flatMap(pod -> baseline.volumesOf(pod.pod()).stream())
-                    .filter(
-                        volume ->
-                            volume
-                                .csiDriver()
-                                .filter(
-                                    driver ->
-                                        !node.attachLimits().containsKey(driver)
-                                            && baseline.limitsAttachments(driver))
-                                .isPresent())
-                    .distinct()
-                    .count())
+        .mapToLong(this::volumesBeyondKnownLimits)
         .max()
         .orElse(0);
+  }
+
+  private long volumesBeyondKnownLimits(SimulatedNode node) {
+    Baseline baseline = cluster.baseline();
+    Predicate<String> isUnknown =
+        driver -> !node.attachLimits().containsKey(driver) && baseline.limitsAttachments(driver);
+    return node.pods().stream()
+        .flatMap(pod -> baseline.volumesOf(pod.pod()).stream())
+        .filter(volume -> volume.csiDriver().filter(isUnknown).isPresent())
+        .distinct()
+        .count();
   }
 
   boolean restsOnUnknownSizes() {

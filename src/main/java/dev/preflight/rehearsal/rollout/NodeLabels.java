@@ -3,6 +3,7 @@ package dev.preflight.rehearsal.rollout;
 import dev.preflight.kube.Node;
 import dev.preflight.kube.Taint;
 import dev.preflight.model.NodeConventions;
+import dev.preflight.model.objects.NodePoolRolls;
 import dev.preflight.rehearsal.cluster.SimulatedNode;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Which labels and taints a node gets by itself, and how they hang together. */
 public final class NodeLabels {
-  public static final String NODE_POOL = "karpenter.sh/nodepool";
+  public static final String NODE_POOL = NodePoolRolls.POOL_LABEL;
   public static final String ARCH = "kubernetes.io/arch";
   public static final String OS = "kubernetes.io/os";
   public static final String INSTANCE_TYPE = "node.kubernetes.io/instance-type";

@@ -75,7 +75,7 @@ final class Owners {
         template.map(it -> copy(old, it.labels(), admitted(it.spec(), old.spec()))).orElse(old);
     Resources requests = policies.requestsOf(next);
     if (!requests.equals(next.spec().requests())) {
-      next = copy(next, Map.of(), merged(next.spec(), next.spec(), requests));
+      next = next.running(merged(next.spec(), next.spec(), requests));
     }
     return Optional.of(cluster.create(next, lost.workload().ref()));
   }

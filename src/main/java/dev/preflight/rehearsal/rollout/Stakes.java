@@ -70,13 +70,11 @@ final class Stakes {
    */
   Set<ControllerRef> atRisk(Set<ControllerRef> troubled, int mostPods) {
     Map<GroupId, Set<ControllerRef>> byGroup = new LinkedHashMap<>();
-    pods.forEach(
-        (workload, own) ->
-            own.forEach(
-                pod ->
-                    byGroup
-                        .computeIfAbsent(groupOf(pod).id(), unused -> new HashSet<>())
-                        .add(workload)));
+    for (ControllerRef workload : workloads()) {
+      for (SimulatedPod pod : podsOf(workload)) {
+        byGroup.computeIfAbsent(groupOf(pod).id(), unused -> new HashSet<>()).add(workload);
+      }
+    }
     List<Collection<ControllerRef>> candidates = new ArrayList<>(byGroup.values());
     troubled.stream()
         .filter(
@@ -84,17 +82,7 @@ final class Stakes {
                 has(it, own -> own.podAffinity().isEmpty())
                     && podsOf(it).get(0).workload().readyAtStart() > 1)
         .forEach(it -> candidates.add(List.of(it)));
-    candidates.add(
-        workloads().stream()
-            .filter(
-                it ->
-                    has(
-                        it,
-                        own ->
-                            own.podAffinity().isEmpty()
-                                && !(own.podAntiAffinity().isEmpty()
-                                    && own.topologySpread().isEmpty())))
-            .toList());
+    candidates.add(workloads().stream().filter(it -> has(it, Stakes::onlyKeepsApart)).toList());
     Set<ControllerRef> chosen = new TreeSet<>();
     int room = mostPods;
     for (Collection<ControllerRef> more : candidates) {
@@ -106,6 +94,11 @@ final class Stakes {
       }
     }
     return chosen;
+  }
+
+  private static boolean onlyKeepsApart(Placement own) {
+    return own.podAffinity().isEmpty()
+        && !(own.podAntiAffinity().isEmpty() && own.topologySpread().isEmpty());
   }
 
   private boolean has(ControllerRef workload, Predicate<Placement> test) {

@@ -48,19 +48,21 @@ public record NotArrived(Optional<Model> before) implements Rule<SharedAnalysis>
           .ifPresent(
               state -> {
                 checkControlPlane(cluster, state, out);
-                for (NodeGroup group : cluster.groups()) {
-                  List<String> lacking = lacking(group, state, out);
-                  if (!lacking.isEmpty()) {
-                    out.blocker(
-                            group.address(),
-                            "%s has not arrived: %s."
-                                .formatted(Phrases.quoted(group.name()), Phrases.list(lacking)))
-                        .group(GroupId.of(group))
-                        .fix(
-                            "if its nodes are still being replaced, pass --wait; else see why the apply stopped, and apply again");
-                  }
-                }
+                cluster.groups().forEach(group -> checkGroup(group, state, out));
               });
+    }
+  }
+
+  private void checkGroup(NodeGroup group, ClusterState state, Findings out) {
+    List<String> lacking = lacking(group, state, out);
+    if (!lacking.isEmpty()) {
+      out.blocker(
+              group.address(),
+              "%s has not arrived: %s."
+                  .formatted(Phrases.quoted(group.name()), Phrases.list(lacking)))
+          .group(GroupId.of(group))
+          .fix(
+              "if its nodes are still being replaced, pass --wait; else see why the apply stopped, and apply again");
     }
   }
 
@@ -76,8 +78,7 @@ public record NotArrived(Optional<Model> before) implements Rule<SharedAnalysis>
     // No kubelet may be newer than its API server.
     boolean shownByNodes =
         plane.rises()
-            && state.nodes().known().orElseThrow().stream()
-                .anyMatch(it -> KubeVersion.parse(it.kubeletVersion()).equals(Optional.of(target)));
+            && state.nodes().known().orElseThrow().stream().anyMatch(it -> runs(it, target));
     if (running.isEmpty() && !shownByNodes) {
       out.notChecked(
           MissingInput.from(
@@ -130,26 +131,8 @@ public record NotArrived(Optional<Model> before) implements Rule<SharedAnalysis>
         "without the planned labels");
     if (group.operation().startsNodes()) {
       int sofar = lacking.size();
-      shape
-          .version()
-          .ifPresent(
-              version ->
-                  add(
-                      lacking,
-                      nodes,
-                      node ->
-                          !KubeVersion.parse(node.kubeletVersion()).equals(Optional.of(version)),
-                      "not on " + version));
-      add(
-          lacking,
-          nodes,
-          node ->
-              !shape.instanceTypes().isEmpty()
-                  && node.instanceType()
-                      .filter(
-                          type -> shape.instanceTypes().stream().noneMatch(type::equalsIgnoreCase))
-                      .isPresent(),
-          "of another instance type");
+      shape.version().ifPresent(to -> add(lacking, nodes, it -> !runs(it, to), "not on " + to));
+      add(lacking, nodes, node -> isOfAnotherType(node, shape), "of another instance type");
       boolean keepsNames =
           group.operation() instanceof Operation.Roll roll
               && roll.pace().style() == Pace.Style.REIMAGE_BATCH;
@@ -171,6 +154,18 @@ public record NotArrived(Optional<Model> before) implements Rule<SharedAnalysis>
       }
     }
     return lacking;
+  }
+
+  private static boolean runs(Node node, KubeVersion version) {
+    return KubeVersion.parse(node.kubeletVersion()).equals(Optional.of(version));
+  }
+
+  private static boolean isOfAnotherType(Node node, NodeShape shape) {
+    List<String> types = shape.instanceTypes();
+    return !types.isEmpty()
+        && node.instanceType()
+            .filter(it -> types.stream().noneMatch(it::equalsIgnoreCase))
+            .isPresent();
   }
 
   private static String machine(Node node) {

@@ -31,34 +31,28 @@ public final class RollStuck extends Aftermath {
         seen.nodes().stream()
             .filter(node -> isDraining(node) && !already.contains(node.name()))
             .toList();
-    if (draining.isEmpty()) {
+    if (draining.isEmpty() || out.require(seen.now().budgets()).isEmpty()) {
       return;
     }
-    out.require(seen.now().budgets())
-        .ifPresent(
-            pdbs -> {
-              Set<PodDisruptionBudget> told = new HashSet<>();
-              for (Node node : draining) {
-                for (Pod pod : seen.index().podsToMoveFrom(node.name())) {
-                  List<PodDisruptionBudget> covering =
-                      pdbs.stream().filter(it -> it.covers(pod)).toList();
-                  whyRefused(pod, covering, seen.index())
-                      .filter(any -> told.add(covering.get(0)))
-                      .ifPresent(
-                          why ->
-                              out.blocker(
-                                      seen.groupOf(node),
-                                      "The drain of %s is stuck on pod %s/%s: %s."
-                                          .formatted(node.name(), pod.namespace(), pod.name(), why))
-                                  .workloads(List.of(seen.index().workloadOf(pod)))
-                                  .fix(
-                                      "before the platform gives up, make room for its replicas or relax the PDB: kubectl edit pdb -n %s %s"
-                                          .formatted(
-                                              Shell.quote(pod.namespace()),
-                                              Shell.quote(covering.get(0).name()))));
-                }
-              }
-            });
+    List<PodDisruptionBudget> pdbs = seen.now().budgets().known().orElseThrow();
+    Set<PodDisruptionBudget> told = new HashSet<>();
+    for (Node node : draining) {
+      for (Pod pod : seen.index().podsToMoveFrom(node.name())) {
+        List<PodDisruptionBudget> covering = pdbs.stream().filter(it -> it.covers(pod)).toList();
+        Optional<String> why = whyRefused(pod, covering, seen.index());
+        if (why.isPresent() && told.add(covering.get(0))) {
+          String message =
+              "The drain of %s is stuck on pod %s/%s: %s."
+                  .formatted(node.name(), pod.namespace(), pod.name(), why.get());
+          out.blocker(seen.groupOf(node), message)
+              .workloads(List.of(seen.index().workloadOf(pod)))
+              .fix(
+                  "before the platform gives up, make room for its replicas or relax the PDB: kubectl edit pdb -n %s %s"
+                      .formatted(
+                          Shell.quote(pod.namespace()), Shell.quote(covering.get(0).name())));
+        }
+      }
+    }
   }
 
   /** Karpenter taints a node where others cordon it. */
@@ -79,23 +73,23 @@ public final class RollStuck extends Aftermath {
               + " all cover it, which the Eviction API refuses");
     }
     PodDisruptionBudget pdb = covering.get(0);
-    return pdb.status()
-        .filter(it -> it.disruptionsAllowed() == 0 && (pod.ready() || !pdb.alwaysAllowsUnhealthy()))
-        .flatMap(
-            status -> {
-              String refuses =
-                  "PDB %s needs %s and has %d"
-                      .formatted(
-                          pdb.name(),
-                          Phrases.count(status.desiredHealthy(), "healthy pod"),
-                          status.currentHealthy());
-              Optional<Pod> homeless =
-                  index.pods().stream()
-                      .filter(it -> pdb.covers(it) && it.nodeName().isEmpty() && !it.finished())
-                      .findFirst();
-              return status.desiredHealthy() >= status.expectedPods()
-                  ? Optional.of(refuses + ", so it never allows an eviction")
-                  : homeless.map(it -> refuses + ", and " + it.name() + " has no node");
-            });
+    PodDisruptionBudget.Status status = pdb.status().orElse(null);
+    if (status == null
+        || status.disruptionsAllowed() > 0
+        || (!pod.ready() && pdb.alwaysAllowsUnhealthy())) {
+      return Optional.empty();
+    }
+    String refuses =
+        "PDB %s needs %s and has %d"
+            .formatted(
+                pdb.name(),
+                Phrases.count(status.desiredHealthy(), "healthy pod"),
+                status.currentHealthy());
+    return status.desiredHealthy() >= status.expectedPods()
+        ? Optional.of(refuses + ", so it never allows an eviction")
+        : index.pods().stream()
+            .filter(it -> pdb.covers(it) && it.nodeName().isEmpty() && !it.finished())
+            .findFirst()
+            .map(it -> refuses + ", and " + it.name() + " has no node");
   }
 }

@@ -15,6 +15,7 @@ import dev.preflight.rules.SharedAnalysis;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** The target version no longer serves an API that the plan or the cluster uses. */
 public final class ApiRemoved implements Rule<SharedAnalysis> {
@@ -59,20 +60,9 @@ public final class ApiRemoved implements Rule<SharedAnalysis> {
     if (all.stream().noneMatch(cluster -> breaks(object, api, cluster))) {
       return;
     }
-    List<Cluster> owners =
-        all.size() == 1
-            ? all
-            : all.stream()
-                .filter(
-                    it ->
-                        shared
-                            .objects()
-                            .setOf(object.resource())
-                            .orElseThrow()
-                            .home()
-                            .key()
-                            .equals(it.key()))
-                .toList();
+    Predicate<Cluster> isHome =
+        it -> shared.objects().setOf(object.resource()).orElseThrow().home().key().equals(it.key());
+    List<Cluster> owners = all.size() == 1 ? all : all.stream().filter(isHome).toList();
     if (owners.size() != 1) {
       out.notChecked(
           "%s uses %s, removed in %s, and the plan does not tell which cluster it is in"
