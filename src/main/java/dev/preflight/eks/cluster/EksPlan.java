@@ -129,9 +129,18 @@ public final class EksPlan {
   /** Other distributions tag their groups the same way, so the tag alone does not make it EKS. */
   private Optional<Members> ownerOfSelfManaged(EksGroup group) {
     Optional<String> name = SelfManagedNodes.clusterName(group);
-    return SelfManagedNodes.bootstrapsEks(group)
-        ? name.map(cluster -> findOrDraft(group.resource(), cluster))
-        : name.flatMap(cluster -> find(group.resource(), cluster));
+    Resource resource = group.resource();
+    if (name.isPresent()) {
+      return SelfManagedNodes.bootstrapsEks(group) || SelfManagedNodes.namesEksEndpoint(group)
+          ? Optional.of(findOrDraft(resource, name.get()))
+          : find(resource, name.get());
+    }
+    if (!SelfManagedNodes.bootstrapsEks(group)) {
+      return Optional.empty();
+    }
+    // They are nodes of some cluster, though only the shell knows its name.
+    return Optional.of(
+        drafts.size() == 1 ? drafts.get(0) : draft(resource, resource.address().text()));
   }
 
   private Members findOrDraft(Resource part, String name) {

@@ -9,6 +9,7 @@ import dev.preflight.kube.Taint;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeShape;
+import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Configuration;
 import dev.preflight.terraform.plan.Resource;
@@ -60,7 +61,7 @@ public final class NodeShapes {
 
   /** {@code newNodes} says whether the nodes take up what the launch template has become. */
   NodeShape after(Optional<NodeShape> before, boolean newNodes) {
-    Value launch = newNodes ? group.launchAfter() : group.launchBefore();
+    Value launch = newNodes ? nextLaunch() : group.launchBefore();
     Optional<NodeShape.Image> oldImage = before.flatMap(NodeShape::image);
     Optional<NodeShape.Image> image =
         newNodes ? customAmi(group.templateAfter(), launch.get("image_id")) : oldImage;
@@ -167,19 +168,32 @@ public final class NodeShapes {
     Map<String, String> labels = SelfManagedNodes.labels(launch);
     labels.putAll(side.get("labels").textMap());
     Set<Taint> taints = new LinkedHashSet<>(SelfManagedNodes.taints(launch));
-    for (Value taint : side.get("taint").items()) {
-      String effect = taint.get("effect").text().orElse("");
-      String value = taint.get("value").text().orElse("");
-      for (String key : taint.get("key").texts()) {
-        taints.add(new Taint(key, value, EFFECTS.getOrDefault(effect, effect)));
-      }
-    }
+    taints.addAll(taints(side.get("taint")));
     boolean complete =
         launch.get("user_data").isUnset()
             && !side.get("node_role_arn").isUnset()
             && !side.get("labels").hasUnknown()
             && !side.get("taint").hasUnknown();
     return new NodeShape.Registration(labels, platformLabels, List.copyOf(taints), complete);
+  }
+
+  /** From objects with a key, a value and an effect, in EKS's spelling or Kubernetes'. */
+  static List<Taint> taints(Value list) {
+    List<Taint> taints = new ArrayList<>();
+    for (Value taint : list.items()) {
+      String effect = taint.get("effect").text().orElse("");
+      String value = taint.get("value").text().orElse("");
+      for (String key : taint.get("key").texts()) {
+        taints.add(new Taint(key, value, EFFECTS.getOrDefault(effect, effect)));
+      }
+    }
+    return taints;
+  }
+
+  /** A group that names an earlier version does not take what this apply adds to the template. */
+  private Value nextLaunch() {
+    Value named = group.launch(Side.AFTER);
+    return named.isUnknown() ? group.launchAfter() : named;
   }
 
   private Optional<NodeShape.Image> customAmi(Optional<Resource> template, Value id) {

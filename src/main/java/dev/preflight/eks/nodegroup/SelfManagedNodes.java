@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class SelfManagedNodes {
   private static final String CLUSTER_TAG = "kubernetes.io/cluster/";
   private static final Pattern BOOTSTRAP_CLUSTER =
-      Pattern.compile("/etc/eks/bootstrap\\.sh\\s+['\"]?(\\w[\\w-]*)");
+      Pattern.compile("(?:/etc/eks/bootstrap\\.sh|-EKSClusterName)\\s+['\"]?(\\w[\\w-]*)");
   private static final String SUBSTITUTION = "\\$\\([^)]*\\)|\\$\\{[^}]*}|`[^`]*`";
   private static final String FLAG_VALUE =
       "[= ]['\"]?((?:" + SUBSTITUTION + "|[\\w./=,:-]++|\\$)++)";
@@ -53,20 +53,32 @@ public final class SelfManagedNodes {
         .filter(key -> key.startsWith(CLUSTER_TAG))
         .map(key -> key.substring(CLUSTER_TAG.length()))
         .findFirst()
+        .or(() -> clusterName(UserData.of(group.launchBefore())))
+        .or(() -> clusterName(UserData.of(group.launchAfter())));
+  }
+
+  private static Optional<String> clusterName(UserData userData) {
+    return userData.nodeConfigs().stream()
+        .flatMap(config -> config.path("spec.cluster.name").text().stream())
+        .findFirst()
+        .or(() -> bottlerocket(userData, "cluster-name").text())
         .or(
             () ->
                 BOOTSTRAP_CLUSTER
-                    .matcher(anyUserData(group))
+                    .matcher(userData.code())
                     .results()
-                    .map(match -> match.group(1))
+                    .map(it -> it.group(1))
                     .findFirst());
   }
 
+  /** Whether the user data runs EKS's own way to join a cluster. */
   public static boolean bootstrapsEks(EksGroup group) {
-    String userData = anyUserData(group);
-    return userData.contains("/etc/eks/bootstrap.sh")
-        || userData.contains("node.eks.aws")
-        || userData.contains(".eks.amazonaws.com");
+    return Stream.of("/etc/eks/bootstrap.sh", "node.eks.aws", "Start-EKSBootstrap")
+        .anyMatch(anyUserData(group)::contains);
+  }
+
+  public static boolean namesEksEndpoint(EksGroup group) {
+    return anyUserData(group).contains(".eks.amazonaws.com");
   }
 
   /** The labels that user data gives the kubelet, but for those that are computed at boot. */
@@ -96,13 +108,24 @@ public final class SelfManagedNodes {
 
   /** Sensitive user data is left unread: a piece of it would get past the masking of the whole. */
   static List<Taint> taints(Value launch) {
-    List<Taint> taints = new ArrayList<>();
     UserData userData = UserData.of(launch);
+    if (userData.sensitive()) {
+      return List.of();
+    }
+    List<Taint> taints = new ArrayList<>();
+    if (userData.code().contains("registerWithTaints")) {
+      userData
+          .nodeConfigs()
+          .forEach(
+              it ->
+                  taints.addAll(
+                      NodeShapes.taints(it.path("spec.kubelet.config.registerWithTaints"))));
+    }
     List<String> written = new ArrayList<>(flagItems(TAINTS_FLAG, userData));
     bottlerocket(userData, "node-taints")
         .fields()
         .forEach((key, values) -> values.texts().forEach(value -> written.add(key + "=" + value)));
-    for (String taint : userData.sensitive() ? List.<String>of() : written) {
+    for (String taint : written) {
       String[] parts = taint.split("[=:]", 3);
       if (parts.length > 1 && !taint.contains(COMPUTED)) {
         taints.add(new Taint(parts[0], parts.length > 2 ? parts[1] : "", parts[parts.length - 1]));

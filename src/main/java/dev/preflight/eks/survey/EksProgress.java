@@ -24,6 +24,7 @@ import dev.preflight.terraform.plan.Resource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * What only AWS can say of an apply's progress: add-ons, node group updates and instance refreshes.
@@ -122,15 +123,21 @@ public record EksProgress(Plan plan, Model planned) implements Rule<EksAnalysis>
                 .fix(WAIT));
   }
 
-  /** Empty where the cluster cannot tell. */
+  /** Empty where the cluster cannot tell, as when only the build or the configuration changes. */
   private static Optional<Boolean> runsImageOf(
       EksCluster cluster, PlannedAddon addon, String version) {
-    String tag = ":" + version.replaceFirst("-.*", "");
+    boolean sameRelease = release(version).equals(release(addon.versionBefore().orElse("")));
+    Pattern tag = Pattern.compile(":" + Pattern.quote(release(version)) + "(?!\\d)");
     return addon
         .workloadIn(cluster)
         .known()
         .filter(any -> TAGGED_BY_VERSION.contains(addon.name()))
-        .map(it -> it.template().spec().images().stream().anyMatch(image -> image.contains(tag)));
+        .map(it -> it.template().spec().images().stream().anyMatch(tag.asPredicate()))
+        .filter(fits -> !fits || !sameRelease);
+  }
+
+  private static String release(String addonVersion) {
+    return addonVersion.replaceFirst("-.*", "");
   }
 
   private static boolean isBehind(Resource group, String path, String now) {

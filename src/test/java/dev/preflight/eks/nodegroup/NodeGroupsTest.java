@@ -9,6 +9,7 @@ import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
+import dev.preflight.kube.Taint;
 import dev.preflight.model.Draining;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeGroup;
@@ -19,6 +20,8 @@ import dev.preflight.terraform.plan.ResourceAddress;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -220,5 +223,50 @@ class NodeGroupsTest {
                 json("{'name':'%s','id':'ami-1','value':'ami-1'}", name))
             .after("aws_launch_template.workers", "/image_id", "\"ami-1\"");
     assertThat(group(plan).versionAfter()).contains(new KubeVersion(1, 29));
+  }
+
+  private static String encoded(String userData) {
+    return '"'
+        + Base64.getEncoder().encodeToString(userData.getBytes(StandardCharsets.UTF_8))
+        + '"';
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {cluster: {name: wharf}}",
+        "[settings.kubernetes]\ncluster-name = 'wharf'",
+        "<powershell>& Start-EKSBootstrap.ps1 -EKSClusterName 'wharf'</powershell>",
+        "/etc/eks/bootstrap.sh --use-max-pods false $CLUSTER"
+      })
+  void userDataAloneMakesAnAutoScalingGroupANodeGroup(String userData) {
+    Case plan =
+        refresh()
+            .standing(WORKERS, "/tag", "[]")
+            .standing("aws_launch_template.workers", "/user_data", encoded(userData));
+    assertThat(plan.model().clusters())
+        .singleElement()
+        .satisfies(it -> assertThat(it.groups()).hasSize(1));
+  }
+
+  @Test
+  void aNodeConfigMayRegisterTaints() {
+    String config =
+        "kind: NodeConfig\nspec: {kubelet: {config: {registerWithTaints: [{key: gpu, effect: NoSchedule}]}}}";
+    Case plan = refresh().after("aws_launch_template.workers", "/user_data", encoded(config));
+    assertThat(group(plan).after().orElseThrow().registration().taints())
+        .containsExactly(new Taint("gpu", "", Taint.NO_SCHEDULE));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1,0", "2,1"})
+  void aRollTakesOnlyTheTemplateVersionThatTheGroupNames(String version, int taints) {
+    Case plan =
+        Edits.unknown(managed(), TEMPLATE, "latest_version")
+            .after(TEMPLATE, "/user_data", encoded("--register-with-taints=gpu:NoSchedule"))
+            .after(WEB, "/release_version", "\"1.33.5-20251203\"")
+            .after(WEB, "/launch_template/0/version", '"' + version + '"');
+    assertThat(group(plan).operation().kind()).isEqualTo(Operation.Kind.ROLL);
+    assertThat(group(plan).after().orElseThrow().registration().taints()).hasSize(taints);
   }
 }
