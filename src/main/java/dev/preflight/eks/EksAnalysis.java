@@ -16,7 +16,6 @@ import dev.preflight.eks.nodegroup.NodeGroups;
 import dev.preflight.eks.runbook.EksSteps;
 import dev.preflight.eks.survey.EksProgress;
 import dev.preflight.eks.usage.EksLosses;
-import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.fact.Needs;
 import dev.preflight.fact.Query;
@@ -70,7 +69,7 @@ public final class EksAnalysis implements Analysis {
     resources = new EksPlan(plan, facts);
     List<Cluster> clusters = clusters().stream().map(EksCluster::model).toList();
     EksCapacity capacity = new EksCapacity(resources.lookups());
-    changes().forEach(cluster -> capacity.add(cluster));
+    changes().forEach(capacity::add);
     model =
         new Model(
                 clusters,
@@ -204,11 +203,11 @@ public final class EksAnalysis implements Analysis {
   private Map<String, List<ApiCall>> auditedCalls() {
     Map<String, List<ApiCall>> calls = new HashMap<>();
     for (EksCluster cluster : clusters()) {
-      Fact<List<ApiCall>> audited =
-          cluster
-              .live(AwsTopic.INSIGHTS)
-              .map(insights -> insights.stream().flatMap(it -> it.calls().stream()).toList());
-      audited.known().ifPresent(known -> calls.put(cluster.key(), known));
+      cluster
+          .live(AwsTopic.INSIGHTS)
+          .known()
+          .map(insights -> insights.stream().flatMap(it -> it.calls().stream()).toList())
+          .ifPresent(audited -> calls.put(cluster.key(), audited));
     }
     return calls;
   }

@@ -29,12 +29,8 @@ public final class InstanceTypes {
   public static Optional<String> architecture(Facts aws, String name) {
     return find(aws, name)
         .map(Ec2.InstanceType::architecture)
-        .or(() -> name.matches("[a-z]+\\d+g[a-z-]*\\..+") ? Optional.of("arm64") : Optional.empty())
-        .or(
-            () ->
-                name.matches("[a-z]+\\d+[ai][a-z-]*\\..+")
-                    ? Optional.of("x86_64")
-                    : Optional.empty());
+        .or(() -> Optional.of("arm64").filter(any -> name.matches("[a-z]+\\d+g[a-z-]*\\..+")))
+        .or(() -> Optional.of("x86_64").filter(any -> name.matches("[a-z]+\\d+[ai][a-z-]*\\..+")));
   }
 
   /** Loaded on first use. A plan names a few types, so only their rows are parsed. */

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -53,11 +52,14 @@ public record UserData(
     } else if (value.isUnknown() || encoded.matches("[0-9a-f]{40}")) {
       return UNKNOWN;
     }
+    return decoded(encoded, value.sensitive());
+  }
+
+  private static UserData decoded(String text, boolean sensitive) {
     try {
-      return ofBytes(
-          Base64.getDecoder().decode(encoded.replaceAll("[\\r\\n]", "")), value.sensitive());
+      return ofBytes(Base64.getDecoder().decode(text.replaceAll("[\\r\\n]", "")), sensitive);
     } catch (IllegalArgumentException notEncoded) {
-      return ofText(encoded, value.sensitive());
+      return ofText(text, sensitive);
     }
   }
 
@@ -124,11 +126,7 @@ public record UserData(
       if (part.type.equals(NODE_CONFIG)) {
         // nodeadm also takes a part that is itself encoded.
         String text =
-            of(new Value.Fields(Map.of("user_data", new Value.Text(part.text, false))))
-                .parts
-                .stream()
-                .map(Part::text)
-                .collect(Collectors.joining());
+            decoded(part.text, false).parts.stream().map(Part::text).collect(Collectors.joining());
         configs.add(Yaml.parse(text).orElse(Value.UNKNOWN));
       } else if (!mime && part.text.contains("NodeConfig")) {
         Yaml.parse(part.text)

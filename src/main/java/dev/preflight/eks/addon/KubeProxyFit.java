@@ -58,16 +58,14 @@ public record KubeProxyFit(EksCluster cluster, Findings out) {
   }
 
   private Fact<KubeVersion> running() {
+    Fact<Controller> daemons =
+        cluster.systemWorkload(Controller.Kind.DAEMON_SET, PlannedAddon.KUBE_PROXY);
     return cluster
         .installedAddon(PlannedAddon.KUBE_PROXY)
         .known()
         .flatMap(addon -> KubeVersion.parse(addon.version()))
         .map(Fact::of)
-        .orElseGet(
-            () ->
-                cluster
-                    .systemWorkload(Controller.Kind.DAEMON_SET, PlannedAddon.KUBE_PROXY)
-                    .flatMap(KubeProxyFit::imageVersion));
+        .orElseGet(() -> daemons.flatMap(KubeProxyFit::imageVersion));
   }
 
   private static Fact<KubeVersion> imageVersion(Controller daemons) {

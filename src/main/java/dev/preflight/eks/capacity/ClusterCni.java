@@ -2,6 +2,7 @@ package dev.preflight.eks.capacity;
 
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
+import dev.preflight.aws.Eks;
 import dev.preflight.aws.vpc.Subnets;
 import dev.preflight.eks.addon.PlannedAddon;
 import dev.preflight.eks.cluster.EksCluster;
@@ -44,13 +45,9 @@ public record ClusterCni(
         VpcCniSettings.envIn(addon.map(PlannedAddon::configurationBefore).orElse(Value.ABSENT));
     Map<String, String> envAfter = VpcCniSettings.envIn(after);
     Optional<Container> running = eks.state().known().flatMap(VpcCniSettings::container);
+    Optional<Eks.Addon> installed = eks.installedAddon(PlannedAddon.CNI).known();
     Map<String, String> configured =
-        envBefore.isEmpty()
-            ? eks.installedAddon(PlannedAddon.CNI)
-                .known()
-                .map(VpcCniSettings::envIn)
-                .orElse(envBefore)
-            : envBefore;
+        envBefore.isEmpty() ? installed.map(VpcCniSettings::envIn).orElse(Map.of()) : envBefore;
     VpcCniSettings present =
         running.map(VpcCniSettings::of).orElse(VpcCniSettings.DEFAULTS.with(configured));
     if (eks.isIpv6()) {

@@ -63,18 +63,15 @@ final class ControlPlaneDemand {
             "an upgrade makes new ENIs with up to 5 IP addresses, in any of the cluster's subnets");
     String fix =
         "move vpc_config.subnet_ids to roomier subnets of the same zones in an earlier apply (this one upgrades first)";
-    Demand pooled =
-        new Demand(
-            setting, Requester.controlPlane(subject), FOR_UPDATE, FOR_UPDATE, STAGE, sums, fix);
+    Requester requester = Requester.controlPlane(subject);
+    Demand pooled = new Demand(setting, requester, FOR_UPDATE, FOR_UPDATE, STAGE, sums, fix);
     if (ids.isEmpty()) {
       ledger.addUnplaced(pooled, "the plan does not show the cluster's subnets");
       return;
     }
     ledger.add(ids, pooled, List.of());
     if (ids.size() > 1) {
-      Demand ifPicked =
-          new Demand(
-              setting, Requester.controlPlane(subject), Need.NONE, FOR_UPDATE, STAGE, sums, fix);
+      Demand ifPicked = new Demand(setting, requester, Need.NONE, FOR_UPDATE, STAGE, sums, fix);
       ids.forEach(id -> ledger.add(List.of(id), ifPicked, List.of()));
     }
   }

@@ -10,6 +10,7 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import dev.preflight.terraform.Side;
 import java.util.List;
+import java.util.Optional;
 
 /** What an apply asks of subnets and quotas on EKS, over any number of clusters. */
 public final class EksCapacity {
@@ -27,6 +28,8 @@ public final class EksCapacity {
     Query query = growths.isEmpty() ? cluster.asking() : cluster.asking(AwsTopic.ADDONS);
     for (Growth growth : growths) {
       NodeShape shape = growth.shape();
+      Optional<QuotaClass> quota =
+          QuotaLedger.quotaOf(shape, Market.of(cluster, growth.group(), Side.AFTER));
       List<String> ids = shape.subnets().stream().filter(id -> id.startsWith("subnet-")).toList();
       query =
           query
@@ -34,12 +37,7 @@ public final class EksCapacity {
               .with(AwsTopic.INTERFACES, ids)
               .with(AwsTopic.INSTANCE_TYPE, shape.instanceTypes())
               .with(AwsTopic.STORAGE_QUOTA, QuotaLedger.gibPerNode(cluster, growth).keySet())
-              .with(
-                  AwsTopic.VCPU_QUOTA,
-                  QuotaLedger.quotaOf(shape, Market.of(cluster, growth.group(), Side.AFTER))
-                      .map(QuotaClass::code)
-                      .stream()
-                      .toList());
+              .with(AwsTopic.VCPU_QUOTA, quota.map(QuotaClass::code).stream().toList());
     }
     List<String> restocked = RunningNodes.of(cluster).map(RunningNodes::subnets).orElse(List.of());
     return query
@@ -52,27 +50,25 @@ public final class EksCapacity {
     return cluster.resource().map(ControlPlaneDemand::subnets).orElse(List.of());
   }
 
-  public EksCapacity add(EksCluster cluster) {
+  public void add(EksCluster cluster) {
     List<Growth> growths = Growth.in(cluster);
     RunningNodes.of(cluster).ifPresent(it -> it.addTo(subnets));
     if (growths.isEmpty() && controlPlaneSubnets(cluster).isEmpty()) {
-      return this;
+      return;
     }
     cluster
         .resource()
         .ifPresent(resource -> ControlPlaneDemand.add(resource, cluster.quotedName(), subnets));
     ClusterCni cni = ClusterCni.of(cluster);
     PodCounts pods = new PodCounts(cluster.model());
-    cluster
-        .model()
-        .groups()
-        .forEach(group -> group.before().ifPresent(shape -> countInUse(group, shape, cni)));
+    for (NodeGroup group : cluster.model().groups()) {
+      group.before().ifPresent(shape -> countInUse(group, shape, cni));
+    }
     for (Growth growth : growths) {
       new GroupDemand(growth, cni, pods).addTo(subnets);
       quotas.addVcpus(cluster, growth);
       quotas.addStorage(cluster, growth);
     }
-    return this;
   }
 
   /** A model with no clusters, only loads. */

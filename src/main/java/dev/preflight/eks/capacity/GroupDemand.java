@@ -39,14 +39,8 @@ final class GroupDemand {
           "the plan does not show the subnets of " + Phrases.quoted(growth.group().name()));
       return;
     }
-    List<MissingInput> gaps =
-        cost
-            .gap()
-            .map(MissingInput::because)
-            .or(pods::gap)
-            .filter(gap -> !cni.planned().ipv6())
-            .stream()
-            .toList();
+    Optional<MissingInput> gap = cost.gap().map(MissingInput::because).or(pods::gap);
+    List<MissingInput> gaps = cni.planned().ipv6() ? List.of() : gap.stream().toList();
     SortedSet<String> everywhere = new TreeSet<>();
     Optional<NodeCost> oldCost = oldCost();
     for (List<String> own : zones) {
@@ -62,11 +56,8 @@ final class GroupDemand {
       }
       if (!forPods.equals(Optional.of(own))) {
         NodeCost node =
-            new NodeCost(
-                NodeCost.OWN_ADDRESS,
-                NodeCost.OWN_ADDRESS,
-                "each node takes 1 IP address here; its pods can use another subnet",
-                Optional.empty());
+            NodeCost.ownAddress(
+                "each node takes 1 IP address here; its pods can use another subnet");
         ledger.add(own, inZone(own, node, Optional.of(node)), List.of());
       }
     }

@@ -162,12 +162,7 @@ record Growth(
   /** Like for like, successors take only what their predecessors gave back. */
   private boolean changesShape() {
     return successors > predecessors
-        || group
-            .before()
-            .filter(
-                old ->
-                    old.instanceTypes().equals(shape.instanceTypes())
-                        && old.subnets().equals(shape.subnets()))
-            .isEmpty();
+        || !group.before().map(NodeShape::instanceTypes).equals(Optional.of(shape.instanceTypes()))
+        || !group.before().map(NodeShape::subnets).equals(Optional.of(shape.subnets()));
   }
 }

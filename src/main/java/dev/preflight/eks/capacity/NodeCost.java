@@ -19,15 +19,16 @@ import java.util.Optional;
  * @param gap why more may be needed than this
  */
 record NodeCost(Need empty, Need loaded, String sum, Optional<String> gap) {
-  static final Need OWN_ADDRESS = new Need(1, 0);
+  private static final Need OWN_ADDRESS = new Need(1, 0);
+
+  /** Of a node whose pods take nothing from its subnet. */
+  static NodeCost ownAddress(String sum) {
+    return new NodeCost(OWN_ADDRESS, OWN_ADDRESS, sum, Optional.empty());
+  }
 
   static NodeCost of(NodeShape shape, int pods, ClusterCni cni) {
     if (cni.planned().ipv6()) {
-      return new NodeCost(
-          OWN_ADDRESS,
-          OWN_ADDRESS,
-          "a node of an IPv6 cluster takes 1 IPv4 address",
-          Optional.empty());
+      return ownAddress("a node of an IPv6 cluster takes 1 IPv4 address");
     }
     if (cni.foreign()) {
       return ownAddressOnly(cni.doubt().orElseThrow());

@@ -28,7 +28,11 @@ final class QuotaLedger {
   private static final int DEFAULT_ROOT_GIB = 20;
 
   private record Quota(
-      AwsScope scope, String name, QuotaLoad.Unit unit, Fact<QuotaLoad.Usage> usage) {}
+      AwsScope scope, String name, QuotaLoad.Unit unit, Fact<QuotaLoad.Usage> usage) {
+    QuotaLoad load(List<QuotaLoad.Demand> demands) {
+      return new QuotaLoad(name, scope.region(), unit, usage, demands);
+    }
+  }
 
   private final Facts aws;
   private final Map<Quota, List<QuotaLoad.Demand>> demands = new LinkedHashMap<>();
@@ -89,16 +93,12 @@ final class QuotaLedger {
         market != Market.MIXED
             && shape.instanceTypes().stream().allMatch(type -> quotaOf(type, market).equals(kind));
     int smallest = oneQuota ? Collections.min(sizes) : 0;
+    Market oldMarket = Market.of(cluster, growth.group(), Side.BEFORE);
+    Optional<NodeShape> old =
+        growth.group().before().filter(it -> quotaOf(it, oldMarket).equals(kind));
     int returned =
-        growth
-                .group()
-                .before()
-                .filter(
-                    old ->
-                        quotaOf(old, Market.of(cluster, growth.group(), Side.BEFORE)).equals(kind))
-                .flatMap(old -> vcpus(old).stream().max(Comparator.naturalOrder()))
-                .orElse(0)
-            * growth.predecessors();
+        growth.predecessors()
+            * old.flatMap(it -> vcpus(it).stream().max(Comparator.naturalOrder())).orElse(0);
     int swap = Math.max(0, growth.successors() * largest - returned);
     int least = Math.max(growth.required() * smallest, growth.successors() * smallest - returned);
 
@@ -117,12 +117,9 @@ final class QuotaLedger {
     if (full > 0) {
       Fact<Ec2.VcpuQuota> read = aws.get(AwsTopic.VCPU_QUOTA, scope, kind.get().code());
       Fact<QuotaLoad.Usage> usage =
-          read.missing()
-              .map(
-                  input ->
-                      Fact.<QuotaLoad.Usage>unavailable(
-                          input.wantedFor("the vCPU quota is not known")))
-              .orElseGet(() -> read.map(known -> usage(known.limit(), known.used())));
+          read.missing().isPresent()
+              ? Fact.unavailable(read.missing().get().wantedFor("the vCPU quota is not known"))
+              : read.map(known -> usage(known.limit(), known.used()));
       String name = kind.get().name() + " (" + kind.get().code() + ")";
       add(
           new Quota(scope, name, QuotaLoad.Unit.VCPU, usage),
@@ -135,13 +132,7 @@ final class QuotaLedger {
   }
 
   List<QuotaLoad> loads() {
-    List<QuotaLoad> loads = new ArrayList<>();
-    demands.forEach(
-        (quota, all) ->
-            loads.add(
-                new QuotaLoad(
-                    quota.name(), quota.scope().region(), quota.unit(), quota.usage(), all)));
-    return loads;
+    return demands.entrySet().stream().map(it -> it.getKey().load(it.getValue())).toList();
   }
 
   /** None unless every type is known. */

@@ -71,12 +71,11 @@ record BootChecks(Launch launch, String clusterName) {
     boolean callsScript = data.code().contains(SCRIPT);
     boolean configuredElsewhere = !data.known() || data.code().contains("nodeadm");
     if (launch.bootstrap() != Launch.Bootstrap.OWN || configuredElsewhere) {
+      String reason =
+          "the user_data calls bootstrap.sh, which only fails on Amazon Linux 2023, so its arguments are lost";
+      String fix = "move them into a NodeConfig's spec.kubelet";
       return callsScript && !configuredElsewhere
-          ? Optional.of(
-              Stage.IN_SERVICE.fault(
-                  launch.userDataSetting(),
-                  "the user_data calls bootstrap.sh, which only fails on Amazon Linux 2023, so its arguments are lost",
-                  "move them into a NodeConfig's spec.kubelet"))
+          ? Optional.of(Stage.IN_SERVICE.fault(launch.userDataSetting(), reason, fix))
           : Optional.empty();
     }
     if (configs.isEmpty()) {
@@ -137,10 +136,8 @@ record BootChecks(Launch launch, String clusterName) {
             name ->
                 Stage.JOIN.fault(
                     launch.userDataSetting(),
-                    "the user_data's "
-                        + what
-                        + " names another cluster than "
-                        + Phrases.quoted(clusterName),
+                    "the user_data's %s names another cluster than %s"
+                        .formatted(what, Phrases.quoted(clusterName)),
                     "name this cluster, with its endpoint and certificate"));
   }
 
@@ -173,15 +170,14 @@ record BootChecks(Launch launch, String clusterName) {
             .filter(
                 key -> RESERVED.matcher(key).matches() && !KUBELET_MAY_SET.matcher(key).matches())
             .toList();
-    return refused.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Stage.JOIN.fault(
-                setting,
-                "the kubelet exits when it is given "
-                    + (sensitive ? "a label under kubernetes.io or k8s.io" : Phrases.list(refused))
-                    + ", which a node may not set on itself",
-                "use a key under node.kubernetes.io/ or a domain of your own"));
+    if (refused.isEmpty()) {
+      return Optional.empty();
+    }
+    String reason =
+        "the kubelet exits when it is given %s, which a node may not set on itself"
+            .formatted(sensitive ? "a label under kubernetes.io or k8s.io" : Phrases.list(refused));
+    String fix = "use a key under node.kubernetes.io/ or a domain of your own";
+    return Optional.of(Stage.JOIN.fault(setting, reason, fix));
   }
 
   private Optional<NodeFault> fault(String reason, String fix, boolean certain) {

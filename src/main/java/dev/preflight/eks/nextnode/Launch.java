@@ -55,15 +55,10 @@ public record Launch(
     boolean byEks =
         group.isManaged()
             && (template.isUnknown() ? type.isPresent() : template.get("image_id").isUnset());
+    Optional<Resource> lookup =
+        awaited(cluster, source, "image_id", "aws_ssm_parameter", "aws_ami");
     String image =
-        template
-            .get("image_id")
-            .text()
-            .or(
-                () ->
-                    awaited(cluster, source, "image_id", "aws_ssm_parameter", "aws_ami")
-                        .flatMap(Launch::nameLookedUp))
-            .orElse("");
+        template.get("image_id").text().or(() -> lookup.flatMap(Launch::nameLookedUp)).orElse("");
     NodeAmi ami =
         byEks
             ? NodeAmi.ofType(type.orElse(""), AttributeRef.of(resource, "ami_type"))
@@ -95,25 +90,21 @@ public record Launch(
   /** The one data source, read during the apply, that an unknown value comes from. */
   private static Optional<Resource> awaited(
       EksCluster cluster, Resource template, String path, String... types) {
-    List<Resource> sources = cluster.plan().configuration().referencedBy(template.address(), path);
-    return sources.size() == 1
-            && template.after().get(path).isUnknown()
-            && List.of(types).contains(sources.get(0).type())
+    List<Resource> sources =
+        template.after().get(path).isUnknown()
+            ? cluster.plan().configuration().referencedBy(template.address(), path)
+            : List.of();
+    return sources.size() == 1 && List.of(types).contains(sources.get(0).type())
         ? Optional.of(sources.get(0))
         : Optional.empty();
   }
 
   private static Optional<String> nameLookedUp(Resource lookup) {
-    return lookup
-        .after()
-        .get("name")
-        .text()
-        .or(
-            () ->
-                lookup.after().get("filter").items().stream()
-                    .filter(filter -> filter.get("name").texts().contains("name"))
-                    .flatMap(filter -> filter.get("values").texts().stream())
-                    .findFirst());
+    Stream<String> filtered =
+        lookup.after().get("filter").items().stream()
+            .filter(filter -> filter.get("name").texts().contains("name"))
+            .flatMap(filter -> filter.get("values").texts().stream());
+    return lookup.after().get("name").text().or(filtered::findFirst);
   }
 
   Stream<NodeFault> bootFaults(EksCluster cluster, Optional<KubeVersion> kubelet) {

@@ -21,10 +21,8 @@ record NodeClass(String name, Optional<Selectors> selectors, Optional<Manifest> 
     Map<String, NodeClass> byName = new TreeMap<>();
     cluster.state().flatMap(state -> state.get(Kind.EC2_NODE_CLASSES)).known().stream()
         .flatMap(List::stream)
-        .forEach(
-            live ->
-                byName.put(
-                    live.name(), new NodeClass(live.name(), live.selectors(), Optional.empty())));
+        .map(live -> new NodeClass(live.name(), live.selectors(), Optional.empty()))
+        .forEach(live -> byName.put(live.name, live));
     Manifest.ofKind(cluster, "EC2NodeClass", side == Side.AFTER ? Side.BEFORE : Side.AFTER)
         .forEach(other -> byName.remove(other.name()));
     for (Manifest written : Manifest.ofKind(cluster, "EC2NodeClass", side)) {

@@ -116,20 +116,13 @@ record EksRepairs(EksCluster cluster, Model model) {
     Resource resource = resources.resource();
     List<Edit> edits = new ArrayList<>();
     if (resource.action() == Action.DELETE_THEN_CREATE) {
-      edits.add(
-          Edit.of(
-              Edit.Kind.SET,
-              resource.address(),
-              "lifecycle.create_before_destroy",
-              new Value.Bool(true)));
+      String path = "lifecycle.create_before_destroy";
+      edits.add(Edit.of(Edit.Kind.SET, resource.address(), path, new Value.Bool(true)));
     }
     if (resource.action().replaces() && !resource.changes(resources.nameAttribute())) {
-      edits.add(
-          Edit.set(
-              resource.address(),
-              resources.nameAttribute(),
-              new Move(cluster.model(), group, Optional.empty())
-                  .freeName(Move.namesAfter(group.name(), '-'))));
+      Move move = new Move(cluster.model(), group, Optional.empty());
+      String name = move.freeName(Move.namesAfter(group.name(), '-'));
+      edits.add(Edit.set(resource.address(), resources.nameAttribute(), name));
     }
     // EKS makes a new group only on the cluster's own version.
     Optional<KubeVersion> planned = KubeVersion.of(resource.after().get("version"));
