@@ -22,6 +22,19 @@ public record NodePool(
     Optional<String> terminationGracePeriod,
     NodeClassRef nodeClassRef) {
 
+  public NodePool using(Resources nodes) {
+    return new NodePool(
+        name,
+        requirements,
+        labels,
+        taints,
+        limits,
+        nodes,
+        disruptionBudgets,
+        terminationGracePeriod,
+        nodeClassRef);
+  }
+
   /** How many nodes may go at once. No reasons means all; no schedule means always. */
   public record DisruptionBudget(
       PodDisruptionBudget.Amount nodes, List<String> reasons, Optional<String> schedule) {}

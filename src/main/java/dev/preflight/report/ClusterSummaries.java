@@ -110,8 +110,10 @@ final class ClusterSummaries {
   }
 
   private Change standstill(Cluster cluster, NodeGroup group) {
-    if (group.refusals().stream().anyMatch(RejectedChange::certain)) {
-      return new Change(Kind.REFUSED, "change is refused", group.refusals().get(0).reason());
+    Optional<RejectedChange> refusal =
+        group.refusals().stream().filter(RejectedChange::certain).findFirst();
+    if (refusal.isPresent()) {
+      return new Change(Kind.REFUSED, "change is refused", refusal.get().reason());
     }
     if (!cluster.leavesBehind(group)) {
       return new Change(Kind.UNTOUCHED, "keeps its nodes", "");

@@ -37,11 +37,6 @@ public final class Snapshot {
 
   private Snapshot() {}
 
-  /** For facts that were read without a plan. */
-  public static void write(Facts facts, Path file) {
-    write(facts, Secrets.NONE, file);
-  }
-
   public static void write(Facts facts, Secrets secrets, Path file) {
     AtomicFile.write(file, out -> write(facts, secrets, out));
   }

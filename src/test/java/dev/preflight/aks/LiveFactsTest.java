@@ -13,6 +13,7 @@ import dev.preflight.model.Model;
 import dev.preflight.rules.Severity;
 import dev.preflight.snapshot.Snapshot;
 import dev.preflight.snapshot.StateFiles;
+import dev.preflight.terraform.plan.Secrets;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import java.io.IOException;
@@ -114,7 +115,7 @@ class LiveFactsTest {
     Case edited = live(rolling(steady()));
     Checked direct = edited.check();
     Path file = folder.resolve("snapshot.json");
-    Snapshot.write(edited.analysis().shared().facts(), file);
+    Snapshot.write(edited.analysis().shared().facts(), Secrets.NONE, file);
 
     Checked replayed =
         rolling(steady()).withFacts(none -> none.merge(StateFiles.read(List.of(file)))).check();

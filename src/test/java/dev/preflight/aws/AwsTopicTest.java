@@ -6,6 +6,7 @@ import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.snapshot.Snapshot;
 import dev.preflight.snapshot.StateFiles;
+import dev.preflight.terraform.plan.Secrets;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
@@ -66,7 +67,7 @@ class AwsTopicTest {
             .build();
     Path file = folder.resolve("snapshot.json");
 
-    Snapshot.write(facts, file);
+    Snapshot.write(facts, Secrets.NONE, file);
     Facts replayed = StateFiles.read(List.of(file));
 
     AwsTopic.AWS
@@ -84,12 +85,12 @@ class AwsTopicTest {
     Path stored = Path.of("src/test/resources/aws/stored-facts-v1.json");
 
     Path file = folder.resolve("snapshot.json");
-    Snapshot.write(Facts.none(""), file);
+    Snapshot.write(Facts.none(""), Secrets.NONE, file);
     JsonNode snapshot = json.readTree(file);
     snapshot.withObject("/state").set("aws", json.readTree(stored));
     json.writeValue(file, snapshot);
 
-    Snapshot.write(StateFiles.read(List.of(file)), file);
+    Snapshot.write(StateFiles.read(List.of(file)), Secrets.NONE, file);
 
     assertKeeps(json.readTree(stored), json.readTree(file).at("/state/aws"), "aws");
   }

@@ -60,6 +60,7 @@ class RunTest {
         .contains("fault in broken", "IllegalStateException")
         .doesNotContain("hunter2");
     assertThat(report.notChecked()).map(NotChecked::rule).contains("broken");
+    assertThat(Format.TEXT.renderRunbook(report, Terminal.PLAIN)).contains("A fault in preflight");
     assertThat(report.plans().get(0).checked()).contains("nodes-rolled").doesNotContain("broken");
     assertThat(Format.TEXT.render(report, Terminal.PLAIN))
         .contains("node-version-pinned")

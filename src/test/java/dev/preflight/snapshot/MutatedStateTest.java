@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.preflight.io.InputException;
 import dev.preflight.kube.ClusterFacts;
 import dev.preflight.kube.ClusterState;
+import dev.preflight.terraform.plan.Secrets;
 import dev.preflight.testing.Listings;
 import dev.preflight.testing.Preflight;
 import java.nio.file.Path;
@@ -114,7 +115,9 @@ class MutatedStateTest {
   void aMutatedSnapshotIsCheckedOrRefused() {
     Path snapshot = folder.resolve("snapshot.json");
     Snapshot.write(
-        StateFiles.read(List.of(LISTING, LISTING.resolveSibling("subnets.json"))), snapshot);
+        StateFiles.read(List.of(LISTING, LISTING.resolveSibling("subnets.json"))),
+        Secrets.NONE,
+        snapshot);
     checkMutationsOf(
         JSON.readTree(snapshot), Integer.getInteger("seed", 2), Integer.getInteger("runs", 30));
   }

@@ -37,7 +37,7 @@ class SnapshotTest {
 
   private Path saved(Facts facts) {
     Path file = folder.resolve("snapshot.json");
-    Snapshot.write(facts, file);
+    Snapshot.write(facts, Secrets.NONE, file);
     return file;
   }
 

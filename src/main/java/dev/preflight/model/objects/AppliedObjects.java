@@ -65,11 +65,21 @@ final class AppliedObjects {
     write(Kind.NAMESPACES, Namespace::name);
     write(Kind.PRIORITY_CLASSES, PriorityClass::name);
     write(Kind.RUNTIME_CLASSES, RuntimeClass::name);
-    write(Kind.NODE_POOLS, NodePool::name);
+    write(Kind.NODE_POOLS, NodePool::name, this::withItsNodes);
     for (Kind<Controller> kind : List.of(Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS)) {
       of(kind).forEach(object -> roll(kind, object));
     }
     return state;
+  }
+
+  /** A manifest has no status, but the nodes that count against a pool's limits are still there. */
+  private NodePool withItsNodes(NodePool pool) {
+    return state.get(Kind.NODE_POOLS).known().stream()
+        .flatMap(List::stream)
+        .filter(live -> live.name().equals(pool.name()))
+        .findFirst()
+        .map(live -> pool.using(live.inUse()))
+        .orElse(pool);
   }
 
   private Stream<PlannedObject> of(Kind<?> kind) {
@@ -77,11 +87,15 @@ final class AppliedObjects {
   }
 
   private <T> void write(Kind<T> kind, Function<T, String> key) {
+    write(kind, key, UnaryOperator.identity());
+  }
+
+  private <T> void write(Kind<T> kind, Function<T, String> key, UnaryOperator<T> withStatus) {
     Set<String> gone = new HashSet<>();
     List<T> made = new ArrayList<>();
     for (PlannedObject object : of(kind).toList()) {
       Optional<T> next = object.stays() ? object.read(kind) : Optional.empty();
-      next.ifPresent(made::add);
+      next.map(withStatus).ifPresent(made::add);
       // One that the plan does not show stays as the cluster has it.
       if (next.isPresent() || !object.stays()) {
         gone.add(object.id().key());

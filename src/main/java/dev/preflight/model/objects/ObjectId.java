@@ -37,7 +37,8 @@ public record ObjectId(String type, String namespace, String name) {
     String kind = manifest.get("kind").text().orElse("");
     boolean clusterWide =
         CLUSTER_WIDE.contains(kind)
-            || kind.startsWith("Cluster")
+            // The Cluster of CloudNativePG or Cluster API is in a namespace.
+            || (kind.startsWith("Cluster") && !kind.equals("Cluster"))
             || kind.endsWith("Class")
             || kind.endsWith("WebhookConfiguration");
     return new ObjectId(

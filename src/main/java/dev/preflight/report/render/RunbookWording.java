@@ -20,6 +20,9 @@ final class RunbookWording {
 
   /** In place of procedures. It must not read as leave to apply a plan that has findings. */
   static String nothing(Report report) {
+    if (!report.faults().isEmpty()) {
+      return "A fault in preflight left this plan partly unchecked, so no order of steps can be given.";
+    }
     List<String> rules =
         report.findings().stream()
             .map(Reported::finding)

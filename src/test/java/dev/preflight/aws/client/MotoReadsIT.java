@@ -13,6 +13,7 @@ import dev.preflight.fact.Query;
 import dev.preflight.fact.Topic;
 import dev.preflight.snapshot.Snapshot;
 import dev.preflight.snapshot.StateFiles;
+import dev.preflight.terraform.plan.Secrets;
 import dev.preflight.testing.aws.EksShim;
 import dev.preflight.testing.aws.MockAws;
 import dev.preflight.testing.aws.Moto;
@@ -295,7 +296,7 @@ class MotoReadsIT {
   @Test
   void everyTopicSurvivesASnapshotAndNoSecretIsInIt(@TempDir Path saved) throws IOException {
     Path file = saved.resolve("snapshot.json");
-    Snapshot.write(facts, file);
+    Snapshot.write(facts, Secrets.NONE, file);
     String stored = Files.readString(file);
 
     Facts replayed = StateFiles.read(List.of(file));

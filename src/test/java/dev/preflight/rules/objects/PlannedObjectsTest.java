@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.eks.rules.Variants;
 import dev.preflight.kube.ClusterQuery;
+import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Kind;
+import dev.preflight.kube.NodePool;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
@@ -283,6 +285,19 @@ class PlannedObjectsTest {
             .editEach("PodDisruptionBudget", it -> it.withObject("/spec").put("minAvailable", 2));
     assertThat(Checked.text(drifting.check().only("pdb-blocks-drain", BLOCKER)))
         .contains("waits without limit");
+  }
+
+  @Test
+  void anEditedNodePoolStillCountsItsNodesAgainstItsLimits() {
+    Case edited =
+        editingThePool("", "terminationGracePeriod: 1h,")
+            .editEach("NodePool", it -> it.withObject("/status/resources").put("cpu", "4"));
+    ClusterState applied =
+        edited.analysis().shared().model().clusters().get(0).state().known().orElseThrow();
+    NodePool pool = applied.get(Kind.NODE_POOLS).known().orElseThrow().get(0);
+
+    assertThat(pool.terminationGracePeriod()).contains("1h");
+    assertThat(pool.inUse().cpuMillis()).isEqualTo(4000);
   }
 
   @Test
