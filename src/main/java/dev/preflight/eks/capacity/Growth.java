@@ -3,6 +3,7 @@ package dev.preflight.eks.capacity;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.eks.nodegroup.NodeGroupOperations;
+import dev.preflight.eks.nodegroup.NodeShapes;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
@@ -10,6 +11,7 @@ import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.QuotaLoad;
 import dev.preflight.model.Requester;
+import dev.preflight.terraform.Side;
 import java.util.List;
 import java.util.Optional;
 
@@ -57,8 +59,34 @@ record Growth(
               : Optional.of(roll(cluster, group, shape, (Operation.Roll) group.operation()));
       case ADD -> Optional.of(whole(group, shape, adding, size, "the whole group starts at once"));
       case REPLACE -> Optional.of(replace(group, shape, (Operation.Replace) group.operation()));
-      case UNTOUCHED, ROTATE, REMOVE, SHRINK -> grow(group, shape);
+      case UNTOUCHED, ROTATE, REMOVE, SHRINK -> grow(group, asLaunched(cluster, group, shape));
     };
+  }
+
+  /** Auto Scaling adds instances from the changed launch template, though the running ones stay. */
+  private static NodeShape asLaunched(EksCluster cluster, NodeGroup group, NodeShape shape) {
+    if (EksGroup.isManaged(group) || added(group, shape) == 0) {
+      return shape;
+    }
+    return cluster
+        .resourcesOf(group)
+        .map(
+            own ->
+                NodeShapes.instanceTypes(
+                    cluster, own.resource(), own.resource().after(), own.launch(Side.AFTER)))
+        .map(
+            types ->
+                new NodeShape(
+                    shape.name(),
+                    shape.version(),
+                    shape.image(),
+                    types,
+                    shape.size(),
+                    shape.zones(),
+                    shape.subnets(),
+                    shape.registration(),
+                    Optional.empty()))
+        .orElse(shape);
   }
 
   private static Growth replace(NodeGroup group, NodeShape shape, Operation.Replace replace) {
