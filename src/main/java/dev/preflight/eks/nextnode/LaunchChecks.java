@@ -76,16 +76,19 @@ record LaunchChecks(
     boolean byDefault =
         disks.stream().allMatch(disk -> disk.path("ebs.kms_key_id").isUnset())
             && (disks.stream().anyMatch(disk -> disk.path("ebs.encrypted").isTrue())
-                || side.all(cluster.plan(), "aws_ebs_encryption_by_default").stream()
+                || inRegion("aws_ebs_encryption_by_default")
                     .anyMatch(one -> side.of(one).get("enabled").isTrue()));
     Stream<NodeFault> inherited =
-        side.all(cluster.plan(), "aws_ebs_default_kms_key").stream()
-            .filter(
-                one ->
-                    byDefault
-                        && AwsScopes.mayBeSame(AwsScopes.of(cluster.plan(), one), cluster.scope()))
+        inRegion("aws_ebs_default_kms_key")
+            .filter(any -> byDefault)
             .flatMap(one -> diskKey(one, "key_arn", side.of(one).get("key_arn")).stream());
     return Stream.of(tooSmall, ownTooSmall, named, inherited).flatMap(each -> each);
+  }
+
+  /** EBS defaults hold for one region of one account. */
+  private Stream<Resource> inRegion(String type) {
+    return side.all(cluster.plan(), type).stream()
+        .filter(one -> AwsScopes.mayBeSame(AwsScopes.of(cluster.plan(), one), cluster.scope()));
   }
 
   static Optional<NodeFault> rootVolume(NodeAmi ami, int gib, AttributeRef setting, String field) {

@@ -370,6 +370,20 @@ class NewNodesFailTest {
             "key_id"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"eu-west-1, 1", "us-east-2, 0"})
+  void encryptionByDefaultHoldsInItsOwnRegion(String region, int blockers) {
+    Case plan = managed();
+    Edits.create(
+        plan,
+        "aws_kms_key.disks",
+        json("{'arn':'k-1','policy':%s}", keyPolicy(ROLE, "kms:Describe*")));
+    Edits.create(plan, "aws_ebs_default_kms_key.disks", json("{'key_arn':'k-1'}"));
+    Edits.create(
+        plan, "aws_ebs_encryption_by_default.on", json("{'enabled':true,'region':'%s'}", region));
+    assertThat(plan.check().of(RULE, Severity.BLOCKER)).hasSize(blockers);
+  }
+
   @Test
   void aNarrowedKeyPolicyBreaksTheNextNode() {
     String disk = json("[{'ebs':[{'kms_key_id':'k-1'}]}]");
