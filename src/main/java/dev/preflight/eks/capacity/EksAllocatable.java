@@ -14,7 +14,7 @@ public final class EksAllocatable {
   private static final double MEMORY_SEEN_BY_KERNEL = 0.935;
 
   /** The CNI and kube-proxy run on the host's IP address and take no slot of an ENI. */
-  private static final int HOST_NETWORK_PODS = 2;
+  static final int HOST_NETWORK_PODS = 2;
 
   private EksAllocatable() {}
 

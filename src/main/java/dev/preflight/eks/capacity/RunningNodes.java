@@ -56,16 +56,24 @@ public record RunningNodes(ClusterCni cni, AttributeRef setting) {
     return groups().flatMap(this::types).anyMatch(this::lowers);
   }
 
+  /** Whether it is MINIMUM_IP_TARGET that lowers the limit, and not what the ENIs can hold. */
+  public boolean isCappedByMinimum() {
+    return groups()
+        .flatMap(this::types)
+        .filter(this::lowers)
+        .map(cni.planned()::poolOn)
+        .anyMatch(pool -> pool.podLimit() < pool.maxPods());
+  }
+
   private boolean lowers(Ec2.InstanceType type) {
-    return EksAllocatable.maxPods(type, cni.planned())
-        < EksAllocatable.maxPods(type, cni.present());
+    return cni.planned().poolOn(type).podLimit() < cni.present().poolOn(type).podLimit();
   }
 
   public boolean outgrows(Node node) {
     return node.instanceType()
             .flatMap(this::type)
             .filter(this::lowers)
-            .filter(type -> node.allocatable().pods() > EksAllocatable.maxPods(type, cni.planned()))
+            .filter(type -> node.allocatable().pods() > cni.planned().poolOn(type).podLimit())
             .isPresent()
         && groups().anyMatch(group -> group.liveNodes().contains(node));
   }

@@ -18,6 +18,11 @@ public record WarmPool(int enis, int slots, int maxPods, boolean prefixes, Targe
     public boolean countAddresses() {
       return addresses > 0 || minimumAddresses > 0;
     }
+
+    /** With no spare address to keep, the CNI never asks for more than the minimum. */
+    boolean stopAtMinimum() {
+      return addresses == 0 && minimumAddresses > 0;
+    }
   }
 
   /** What a node holds: each ENI has one IP address of its own besides. */
@@ -36,12 +41,23 @@ public record WarmPool(int enis, int slots, int maxPods, boolean prefixes, Targe
     }
   }
 
+  /** The most pods that can run, with those on the host's network. */
+  int podLimit() {
+    if (!targets.stopAtMinimum()) {
+      return maxPods;
+    }
+    Stock stock = stockFor(0);
+    return Math.min(
+        maxPods, stock.singles + PREFIX_SIZE * stock.prefixes + EksAllocatable.HOST_NETWORK_PODS);
+  }
+
   /** The steady state with this many pods that are not on the host's network. */
   public Stock stockFor(int pods) {
     if (enis < 1 || slots < 1) {
       return new Stock(Math.min(1, enis), 0, 0);
     }
-    int wanted = Math.min(maxPods, Math.max(pods + targets.addresses, targets.minimumAddresses));
+    int forPods = targets.stopAtMinimum() ? 0 : pods + targets.addresses;
+    int wanted = Math.min(maxPods, Math.max(forPods, targets.minimumAddresses));
     if (prefixes) {
       int blocks =
           targets.countAddresses()

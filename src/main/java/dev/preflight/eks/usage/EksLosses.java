@@ -100,13 +100,18 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
     Thing thing = new Thing("the VPC CNI's IP addresses for each node", "", cluster.key());
     String effect =
         "their kubelets keep their max-pods, so pods are scheduled that get no IP address";
+    boolean capped = nodes.isCappedByMinimum();
     graph.lose(
         Loss.of(
                 thing,
                 "lowers",
                 nodes.setting(),
-                "prefix delegation is turned off, or MAX_ENI is lowered",
-                "replace the nodes with ones whose max-pods fits the new settings, and change the settings afterwards")
+                capped
+                    ? "without WARM_IP_TARGET, a node gets no more IP addresses than MINIMUM_IP_TARGET"
+                    : "prefix delegation is turned off, or MAX_ENI is lowered",
+                capped
+                    ? "set WARM_IP_TARGET above 0"
+                    : "replace the nodes with ones whose max-pods fits the new settings, and change the settings afterwards")
             .presuming(Stake.AT_RISK, effect));
     graph.uses(
         thing,
@@ -176,9 +181,12 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
                         .allMatch(label -> hasLabel(pod, label.getKey(), label.getValue())));
   }
 
-  private static boolean hasLabel(Pod pod, String key, String pattern) {
-    return pod.labels().containsKey(key)
-        && FilenameUtils.wildcardMatch(pod.labels().get(key), pattern);
+  private static boolean hasLabel(Pod pod, String keyPattern, String valuePattern) {
+    return pod.labels().entrySet().stream()
+        .anyMatch(
+            label ->
+                FilenameUtils.wildcardMatch(label.getKey(), keyPattern)
+                    && FilenameUtils.wildcardMatch(label.getValue(), valuePattern));
   }
 
   private void loseBuiltInPools(EksCluster cluster, Resource resource) {

@@ -72,6 +72,24 @@ class AddonSettingsTest {
     assertThat(setting("MAX_ENI", 3).check().alarms()).isEmpty();
   }
 
+  @Test
+  void aMinimumWithoutAWarmTargetIsAllThatANodeGets() {
+    assertThat(
+            setting("MINIMUM_IP_TARGET", 5)
+                .check()
+                .onlyAlarm("resource-in-use", Severity.WARNING)
+                .fix())
+        .contains("WARM_IP_TARGET");
+    assertThat(setting("MINIMUM_IP_TARGET", 250).check().of("resource-in-use")).isEmpty();
+    String both = json("{'env':{'MINIMUM_IP_TARGET':'5','WARM_IP_TARGET':'1'}}");
+    assertThat(
+            Shop.unchanged()
+                .after(CNI, "/configuration_values", Variants.quoted(both))
+                .check()
+                .alarms())
+        .isEmpty();
+  }
+
   private static Case withFree(Case plan, int addresses) {
     return plan.editState(
         "subnets.json",
