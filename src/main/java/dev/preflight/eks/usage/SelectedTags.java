@@ -55,6 +55,19 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
       return id.startsWith("subnet-") || resource.type().equals(Subnets.TYPE);
     }
 
+    String clusterName() {
+      Optional<String> inKey =
+          before.keySet().stream()
+              .filter(this::keepsClusterTag)
+              .findFirst()
+              .map(key -> key.substring(CLUSTER.length()));
+      return before.getOrDefault(DISCOVERY, inKey.orElse(""));
+    }
+
+    boolean keepsClusterTag(String key) {
+      return key.startsWith(CLUSTER) && after.containsKey(key);
+    }
+
     List<Selector> selectors(Ec2NodeClass nodeClass) {
       return nodeClass
           .selectors()
@@ -171,7 +184,9 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
         lost.stream()
             .filter(key -> key.equals(DISCOVERY) || key.startsWith("kubernetes.io/"))
             .toList();
-    Fact<List<Ec2NodeClass>> classes = nodeClasses(one, known.contains(DISCOVERY));
+    // An EC2NodeClass may select by the cluster tag's value.
+    boolean selectable = known.contains(DISCOVERY) || known.stream().anyMatch(one::keepsClusterTag);
+    Fact<List<Ec2NodeClass>> classes = nodeClasses(one, selectable);
     List<Use> uses = new ArrayList<>();
     for (Ec2NodeClass nodeClass : classes.known().stream().flatMap(List::stream).toList()) {
       Predicate<Tagged> stays =
@@ -208,24 +223,31 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
                 "",
                 resource.address().text());
     if (!goes) {
-      graph.lose(
+      boolean kept = one.after.keySet().containsAll(lost);
+      Loss loss =
           Loss.of(
-                  thing,
-                  "removes",
-                  AttributeRef.of(resource, resource.type().equals("aws_ec2_tag") ? "key" : "tags"),
-                  resource.address() + " loses it",
-                  FIX)
-              .presuming(
-                  Stake.AT_RISK,
-                  "an EC2NodeClass that selects it no longer finds this, so Karpenter replaces its nodes or can launch none"));
+              thing,
+              kept ? "changes" : "removes",
+              AttributeRef.of(resource, resource.type().equals("aws_ec2_tag") ? "key" : "tags"),
+              resource.address() + (kept ? " gets another value for it" : " loses it"),
+              FIX);
+      String effect =
+          "an EC2NodeClass that selects it no longer finds this, so Karpenter replaces its nodes or can launch none";
+      graph.lose(known.contains(DISCOVERY) ? loss.presuming(Stake.AT_RISK, effect) : loss);
     }
     graph.uses(thing, Fact.of(uses));
-    if (known.contains(DISCOVERY)) {
+    if (selectable) {
       graph.uses(thing, classes.map(any -> List.of()));
     }
   }
 
   private Optional<Use> ofLoadBalancers(Tagged one, String key) {
+    // It reads only the key of the cluster's tag, and takes 1 or nothing as a role's value.
+    if (one.keepsClusterTag(key)
+        || "1".equals(one.after.get(key))
+        || "".equals(one.after.get(key))) {
+      return Optional.empty();
+    }
     Thing controller = new Thing("the load balancer controller", "", "");
     if (one.isSubnet() && key.startsWith("kubernetes.io/role/")) {
       return Optional.of(
@@ -254,7 +276,7 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
   private Fact<List<Ec2NodeClass>> nodeClasses(Tagged one, boolean isWanted) {
     List<Fact<ClusterState>> states =
         new ArrayList<>(eks.survivingClusters().stream().map(EksCluster::state).toList());
-    String name = one.before.getOrDefault(DISCOVERY, "");
+    String name = one.clusterName();
     AwsScope scope = AwsScopes.of(eks.plan(), one.resource);
     ClusterQuery byTag =
         new ClusterQuery(
