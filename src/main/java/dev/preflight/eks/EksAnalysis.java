@@ -78,7 +78,8 @@ public final class EksAnalysis implements Analysis {
                 RANGES.in(plan, clusters),
                 auditedCalls(),
                 ClusterValidation.refusals(clusters()),
-                List.of())
+                List.of(),
+                false)
             .plus(capacity.loads());
   }
 

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * @param auditedCalls by the key of each cluster whose audit log the platform has summed up
  * @param refusals of changes to a cluster and its parts, node groups aside
  * @param unvalidated what it would take to tell whether such a change is refused
+ * @param keepsOtherCluster a cluster that stays is in the plan and not among {@code clusters}
  */
 public record Model(
     List<Cluster> clusters,
@@ -21,7 +22,8 @@ public record Model(
     List<NodeRange> ranges,
     Map<String, List<ApiCall>> auditedCalls,
     List<RejectedChange> refusals,
-    List<MissingInput> unvalidated) {
+    List<MissingInput> unvalidated,
+    boolean keepsOtherCluster) {
   public static final Model EMPTY = of(List.of());
 
   public Model(
@@ -29,15 +31,28 @@ public record Model(
       List<SubnetLoad> subnets,
       List<QuotaLoad> quotas,
       List<NodeRange> ranges) {
-    this(clusters, subnets, quotas, ranges, Map.of(), List.of(), List.of());
+    this(clusters, subnets, quotas, ranges, Map.of(), List.of(), List.of(), false);
   }
 
   public static Model of(List<Cluster> clusters) {
-    return new Model(clusters, List.of(), List.of(), List.of());
+    return of(clusters, false);
+  }
+
+  public static Model of(List<Cluster> clusters, boolean keepsOtherCluster) {
+    return new Model(
+        clusters,
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of(),
+        List.of(),
+        List.of(),
+        keepsOtherCluster);
   }
 
   public Model withClusters(List<Cluster> others) {
-    return new Model(others, subnets, quotas, ranges, auditedCalls, refusals, unvalidated);
+    return new Model(
+        others, subnets, quotas, ranges, auditedCalls, refusals, unvalidated, keepsOtherCluster);
   }
 
   public Model plus(Model other) {
@@ -50,17 +65,32 @@ public record Model(
         both(ranges, other.ranges),
         calls,
         both(refusals, other.refusals),
-        both(unvalidated, other.unvalidated));
+        both(unvalidated, other.unvalidated),
+        keepsOtherCluster || other.keepsOtherCluster);
   }
 
   public Model refusing(List<RejectedChange> changes) {
     return new Model(
-        clusters, subnets, quotas, ranges, auditedCalls, both(refusals, changes), unvalidated);
+        clusters,
+        subnets,
+        quotas,
+        ranges,
+        auditedCalls,
+        both(refusals, changes),
+        unvalidated,
+        keepsOtherCluster);
   }
 
   public Model lacking(List<MissingInput> inputs) {
     return new Model(
-        clusters, subnets, quotas, ranges, auditedCalls, refusals, both(unvalidated, inputs));
+        clusters,
+        subnets,
+        quotas,
+        ranges,
+        auditedCalls,
+        refusals,
+        both(unvalidated, inputs),
+        keepsOtherCluster);
   }
 
   /** One cause is one finding, so most rules leave a destroyed cluster to the rule that says so. */

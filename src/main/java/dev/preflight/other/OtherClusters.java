@@ -45,12 +45,17 @@ public final class OtherClusters implements Platform<OtherClusters.Found> {
   @Override
   public Found analyze(Plan plan, Facts facts) {
     List<Cluster> clusters = new ArrayList<>();
-    types.forEach(
-        (name, type) ->
-            plan.ofType(name).stream()
-                .filter(resource -> resource.action().destroys() || resource.action().creates())
-                .forEach(resource -> clusters.add(cluster(resource, type))));
-    return new Found(Model.of(clusters));
+    boolean keepsOne = false;
+    for (Map.Entry<String, Type> type : types.entrySet()) {
+      for (Resource resource : plan.ofType(type.getKey())) {
+        if (resource.action().destroys() || resource.action().creates()) {
+          clusters.add(cluster(resource, type.getValue()));
+        } else {
+          keepsOne = true;
+        }
+      }
+    }
+    return new Found(Model.of(clusters, keepsOne));
   }
 
   private static Cluster cluster(Resource resource, Type type) {

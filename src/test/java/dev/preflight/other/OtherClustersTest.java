@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,5 +55,31 @@ class OtherClustersTest {
     assertThat(empty().add(GKE, "null", SHOP, "create").check().findings()).isEmpty();
     assertThat(empty().add(GKE, SHOP, "null", "forget").check().findings()).isEmpty();
     assertThat(empty().add(GKE, SHOP, SHOP, "update").check().findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "helm_release.web, create",
+    "helm_release.web, delete",
+    "aws_eks_capability.web, create"
+  })
+  void aChangeMayGoIntoTheClusterThatStays(String address, String otherAction) {
+    boolean creates = otherAction.equals("create");
+    Case plan =
+        empty()
+            .add(
+                "google_container_cluster.next",
+                creates ? "null" : SHOP,
+                creates ? SHOP : "null",
+                otherAction)
+            .add(
+                address,
+                "null",
+                Edits.json("{'name':'web','chart':'web','cluster_name':'old'}"),
+                "create");
+    assertThat(plan.report().notUnderstood()).isEmpty();
+
+    plan.add(GKE, SHOP, SHOP, "no-op");
+    assertThat(plan.report().notUnderstood()).anyMatch(it -> it.address().text().equals(address));
   }
 }

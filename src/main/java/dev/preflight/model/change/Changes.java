@@ -162,7 +162,7 @@ public final class Changes {
       return new Part(part.name(), Status.JUDGED, "A finding tells what it does.");
     } else if (part.status() != Status.NOT_UNDERSTOOD) {
       return part;
-    } else if (!model.clusters().isEmpty()
+    } else if (knowsEveryCluster()
         && model.clusters().stream().allMatch(it -> it.action().destroys())) {
       return new Part(part.name(), Status.JUDGED, "The loss of its cluster is reported.");
     }
@@ -180,7 +180,11 @@ public final class Changes {
             .cluster()
             .filter(it -> it.action().creates())
             .isPresent()
-        : !model.clusters().isEmpty() && model.survivingClusters().isEmpty();
+        : knowsEveryCluster() && model.survivingClusters().isEmpty();
+  }
+
+  private boolean knowsEveryCluster() {
+    return !model.clusters().isEmpty() && !model.keepsOtherCluster();
   }
 
   private List<Part> partsOf(Resource resource) {

@@ -82,7 +82,7 @@ public record Home(ClusterQuery query, Optional<Cluster> cluster, Fact<ClusterSt
                         || hasServer(it, host, plan).orElse(false))
             .toList();
     List<Cluster> possible =
-        named.isEmpty() && host.lookedUpName().isEmpty()
+        named.isEmpty() && host.lookedUpName().isEmpty() && !model.keepsOtherCluster()
             ? model.clusters().stream()
                 .filter(it -> hasServer(it, host, plan).orElse(true))
                 .toList()
