@@ -23,4 +23,5 @@ public record AgentPool(
     Optional<String> provisioningState,
     Optional<String> maxUnavailable,
     Optional<Integer> drainTimeoutInMinutes,
-    Optional<Integer> nodeSoakDurationInMinutes) {}
+    Optional<Integer> nodeSoakDurationInMinutes,
+    Optional<String> scaleSetPriority) {}

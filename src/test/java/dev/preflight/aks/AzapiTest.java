@@ -4,19 +4,24 @@ import static dev.preflight.aks.AksCases.CLUSTER;
 import static dev.preflight.aks.AksCases.CLUSTER_ID;
 import static dev.preflight.aks.AksCases.POOL;
 import static dev.preflight.aks.AksCases.steady;
+import static dev.preflight.aks.AksCases.steadyWithState;
 import static dev.preflight.aks.AksCases.tight;
 import static dev.preflight.aks.AksCases.unknown;
 import static dev.preflight.aks.AksCases.without;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.azure.client.MockArm;
+import dev.preflight.fact.Facts;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.rules.Severity;
 import dev.preflight.terraform.plan.ResourceAddress;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
+import dev.preflight.testing.Edits;
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The resources here have the shapes that Azure's two AKS modules give them. */
@@ -185,5 +190,50 @@ class AzapiTest {
         .put("kubernetesVersion", true);
 
     assertThat(edited.check().unchecked()).contains("version-skipped", "version-downgraded");
+  }
+
+  private static Case reimagedByPatch(Case base) {
+    return without(base, POOL)
+        .add(
+            PATCH,
+            patch("platform", body("osSKU", "Ubuntu")),
+            patch("platform", body("osSKU", "AzureLinux")),
+            "update");
+  }
+
+  @Test
+  void aPatchedPoolIsSpotIfItsNodesAre() {
+    Case patched = reimagedByPatch(steadyWithState());
+    assertThat(patched.check().alarms()).doesNotContain("pdb-bypassed");
+
+    patched.editEach(
+        "Node",
+        node ->
+            node.withObject("/metadata/labels")
+                .put("kubernetes.azure.com/scalesetpriority", "spot"));
+    assertThat(patched.check().of("pdb-bypassed", Severity.WARNING)).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Regular, 1", "Spot, 0"})
+  void aPatchedPoolDoesNotSurgeIfAzureCallsItSpot(String priority, int blockers)
+      throws IOException {
+    Case patched = reimagedByPatch(tight());
+    try (MockArm arm = new MockArm()) {
+      arm.subnetHolds(217, 251);
+      arm.serve(
+          MockArm.CLUSTER + "/agentPools",
+          Edits.json(
+              "{'value':[{'name':'platform','properties':{'count':4,'maxPods':50,'vnetSubnetID':'%s','scaleSetPriority':'%s'}}]}",
+              MockArm.SUBNET, priority));
+      Facts azure = arm.answer(patched.needs());
+
+      assertThat(
+              patched
+                  .withFacts(facts -> facts.merge(azure))
+                  .check()
+                  .of("subnet-ips-exhausted", Severity.BLOCKER))
+          .hasSize(blockers);
+    }
   }
 }

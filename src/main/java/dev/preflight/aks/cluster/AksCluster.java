@@ -240,6 +240,18 @@ public final class AksCluster {
     return livePool(pool).filter(any -> !pool.settings().isDeclared());
   }
 
+  /** A patch does not tell a pool's priority, so then Azure or the pool's nodes do. */
+  public boolean isSpot(AksPool pool) {
+    if (Values.is(pool.latest(AksField.PRIORITY), "Spot")) {
+      return true;
+    }
+    return !pool.settings().isDeclared()
+        && livePool(pool)
+            .flatMap(AgentPool::scaleSetPriority)
+            .map("Spot"::equalsIgnoreCase)
+            .orElseGet(() -> nodesOf(pool).stream().anyMatch(AksNodeLabels::isSpot));
+  }
+
   /** None if they were not read: counts then come from the plan, and the rehearsal says so. */
   public List<Node> nodes() {
     return state().flatMap(ClusterState::nodes).known().orElse(List.of());

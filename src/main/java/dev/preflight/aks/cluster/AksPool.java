@@ -43,10 +43,6 @@ public record AksPool(Settings settings, boolean inline, Optional<Resource> imag
     return (inline && isAzurerm()) || Values.is(latest(AksField.MODE), "System");
   }
 
-  public boolean isSpot() {
-    return Values.is(latest(AksField.PRIORITY), "Spot");
-  }
-
   /** The planned value where there is one, else the present one. */
   public Value latest(AksField field) {
     Value planned = settings.after(field);

@@ -44,6 +44,10 @@ public final class AksNodeLabels {
     return node.label(POOL).or(() -> node.label(OLD_POOL));
   }
 
+  public static boolean isSpot(Node node) {
+    return node.label(SPOT.key()).filter(SPOT.value()::equals).isPresent();
+  }
+
   public static boolean isOfAks(Node node) {
     return node.label(CLUSTER).isPresent();
   }

@@ -41,7 +41,9 @@ public record PoolSide(AksCluster cluster, AksPool pool, boolean planned) {
   }
 
   public boolean isSpot() {
-    return Values.is(get(AksField.PRIORITY), "Spot");
+    return pool.settings().isDeclared()
+        ? Values.is(get(AksField.PRIORITY), "Spot")
+        : cluster.isSpot(pool);
   }
 
   public boolean isWindows() {

@@ -111,7 +111,7 @@ public final class Rolls {
     int nodes = Math.max(1, cluster.countOf(pool));
     int unavailable = amount(pool.latest(AksField.MAX_UNAVAILABLE).text(), nodes).orElse(0);
     int surge =
-        pool.isSpot()
+        cluster.isSpot(pool)
             ? 0
             : amount(maxSurge(cluster, pool), nodes).orElse(unavailable > 0 ? 0 : (nodes + 9) / 10);
     return new Pace(
@@ -129,7 +129,7 @@ public final class Rolls {
   }
 
   public static Draining draining(AksCluster cluster, AksPool pool) {
-    if (pool.isSpot()) {
+    if (cluster.isSpot(pool)) {
       return new Draining(
           Draining.PdbHandling.NOT_DRAINED,
           "AKS cordons a Spot node and reimages it without a drain.",
