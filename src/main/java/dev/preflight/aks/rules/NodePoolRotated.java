@@ -9,12 +9,10 @@ import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Concern;
-import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.Severity;
 import dev.preflight.terraform.plan.ResourceAddress;
-import java.util.List;
 
 /** The plan says "update", and the provider rebuilds the node pool through a temporary one. */
 public final class NodePoolRotated implements Rule<AksAnalysis> {
@@ -37,50 +35,32 @@ public final class NodePoolRotated implements Rule<AksAnalysis> {
             "the body of %s is known only after apply, and so is what it does to nodes"
                 .formatted(patch));
       }
-      List<NodeGroup> pools = cluster.poolChanges().stream().map(PoolChange::group).toList();
-      for (NodeGroup pool : pools) {
+      for (NodeGroup pool : cluster.poolChanges().stream().map(PoolChange::group).toList()) {
         // On AKS a refusal is in doubt only when a rotation is.
         pool.whyUndecided(NodeGroup.Question.REFUSAL).forEach(out::notChecked);
         if (pool.operation() instanceof Operation.Rotate rotation) {
-          report(pool, rotation, pools, out);
+          report(pool, rotation, out);
         }
       }
     }
   }
 
-  private static void report(
-      NodeGroup group, Operation.Rotate rotation, List<NodeGroup> pools, Findings out) {
+  private static void report(NodeGroup group, Operation.Rotate rotation, Findings out) {
     String name = Phrases.quoted(group.name());
     String temporary = Phrases.quoted(rotation.temporaryName());
-    List<NodeGroup> sharers =
-        pools.stream()
-            .filter(
-                other ->
-                    !other.address().equals(group.address())
-                        && other.operation() instanceof Operation.Rotate its
-                        && its.temporaryName().equals(rotation.temporaryName()))
-            .toList();
     String message =
         "The plan says update, but %s rebuilds node pool %s and its %s."
             .formatted(
                 Cause.summary(rotation.causes()), name, Phrases.count(group.nodeCount(), "node"));
-    Draft finding =
-        out.add(group.nodeCount() == 0 ? Severity.NOTE : Severity.WARNING, group.address(), message)
-            .group(GroupId.of(group))
-            .evidence(
-                "The provider creates %s, deletes %s, creates it again and deletes %s, so every pod moves twice."
-                    .formatted(temporary, name, temporary),
-                rotation.draining().explanation(),
-                "Pods that select the pool by its name stay Pending until the final pool is up.")
-            .related(sharers.stream().map(NodeGroup::address).toList())
-            .fix(
-                (sharers.isEmpty() ? "" : "give each pool its own temporary_name_for_rotation, or ")
-                    + "add a new node pool and drain this one into it, so that pods move once; see: preflight runbook")
-            .at(rotation.causes().get(0).setting());
-    for (NodeGroup other : sharers) {
-      finding.evidence(
-          "%s rotates through %s too: either may take the other's temporary pool for its own, and delete it."
-              .formatted(Phrases.quoted(other.name()), temporary));
-    }
+    out.add(group.nodeCount() == 0 ? Severity.NOTE : Severity.WARNING, group.address(), message)
+        .group(GroupId.of(group))
+        .evidence(
+            "The provider creates %s, deletes %s, creates it again and deletes %s, so every pod moves twice."
+                .formatted(temporary, name, temporary),
+            rotation.draining().explanation(),
+            "Pods that select the pool by its name stay Pending until the final pool is up.")
+        .fix(
+            "add a new node pool and drain this one into it, so that pods move once; see: preflight runbook")
+        .at(rotation.causes().get(0).setting());
   }
 }

@@ -43,7 +43,7 @@ class NodePoolRotatedTest {
   }
 
   @Test
-  void twoPoolsMustNotShareATemporaryName() {
+  void aSharedTemporaryNameIsReportedOnceAsARefusal() {
     Case edited =
         withPool(steady(), GREEN, "second", "update")
             .after(GREEN, "/max_pods", "20")
@@ -51,7 +51,9 @@ class NodePoolRotatedTest {
 
     assertThat(edited.check().of(RULE, Severity.WARNING))
         .hasSize(2)
-        .allMatch(it -> it.related().size() == 1 && it.fix().contains("its own"));
+        .noneMatch(it -> it.fix().contains("its own"));
+    assertThat(edited.check().only("node-change-refused", Severity.BLOCKER).fix())
+        .contains("its own");
   }
 
   @Test
