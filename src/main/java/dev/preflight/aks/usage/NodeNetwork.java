@@ -40,6 +40,19 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
   /** The peer of a rule that may or may not be about the nodes' traffic. */
   private static final String UNPROVEN = "unproven ";
 
+  private record Ports(int first, int last) {
+    /** What is no number is "*", or is not known until apply. */
+    static Ports of(String range) {
+      List<Integer> ends =
+          Stream.of(range.split("-"))
+              .flatMap(it -> new Value.Text(it, false).integer().stream())
+              .toList();
+      return ends.isEmpty()
+          ? new Ports(0, 65_535)
+          : new Ports(ends.get(0), ends.get(ends.size() - 1));
+    }
+  }
+
   void add() {
     for (Resource link : links("nat_gateway", Side.BEFORE)) {
       if (link.action().destroys()) {
@@ -59,6 +72,8 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
     PacketFilter before = filter(Side.BEFORE, parts);
     PacketFilter after = filter(Side.AFTER, parts);
     Predicate<String> outside = "Internet"::equals;
+    Predicate<String> nodes = takesIn(subnet.ranges());
+    Predicate<String> pods = takesIn(podRanges());
     List<Traffic> needed =
         new ArrayList<>(
             List.of(
@@ -72,14 +87,14 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
                     true,
                     "tcp",
                     10250,
-                    takesIn(subnet.ranges()),
+                    nodes,
                     "nodes cannot reach one another's kubelets on tcp 10250"),
+                new Traffic(true, "udp", 53, pods, "pods cannot reach cluster DNS on other nodes"),
+                // A subnet's group also filters what goes out to the same subnet.
                 new Traffic(
-                    true,
-                    "udp",
-                    53,
-                    takesIn(podRanges()),
-                    "pods cannot reach cluster DNS on other nodes")));
+                    false, "tcp", 10250, nodes, "nodes cannot send to one another on tcp 10250"),
+                new Traffic(
+                    false, "udp", 53, pods, "pods cannot send DNS queries to other nodes")));
     // A group that lets in only its virtual network has no clients outside to lose.
     Traffic clients =
         new Traffic(
@@ -97,7 +112,10 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
         !subnet.ranges().isEmpty()
             || after.entries().stream()
                 .noneMatch(
-                    it -> it.inbound() && it.allows() && IpRange.parse(it.peer()).isPresent());
+                    it ->
+                        it.allows()
+                            && !it.peer().equals(ANY)
+                            && IpRange.parse(it.peer()).isPresent());
     FilterCuts.add(
         graph,
         new Thing(subnet.name(), "", ""),
@@ -290,33 +308,39 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
         rule.get("protocol").text().orElse("").toLowerCase(Locale.ROOT).replace("*", "");
     List<String> ports = both(rule, "destination_port_range", "s");
     List<String> own = addresses(rule, inbound ? "destination" : "source");
+    List<String> sourcePorts = both(rule, "source_port_range", "s");
     boolean proven =
-        !ports.contains(UNPROVEN) && (allows || own.stream().anyMatch(this::isOfCluster));
+        !ports.contains(UNPROVEN)
+            && (sourcePorts.isEmpty() || sourcePorts.stream().anyMatch(NodeNetwork::takesInClients))
+            && own.stream().anyMatch(address -> isOfCluster(address, allows));
     for (String address : addresses(rule, inbound ? "source" : "destination")) {
-      String peer = proven ? address : UNPROVEN + address + own;
+      String peer = proven ? address : UNPROVEN + address + own + sourcePorts;
       for (String range : ports) {
-        List<Integer> ends =
-            Stream.of(range.split("-"))
-                .flatMap(it -> new Value.Text(it, false).integer().stream())
-                .toList();
-        // What is no number is "*", or is not known until apply.
-        int from = ends.isEmpty() ? 0 : ends.get(0);
-        int to = ends.isEmpty() ? 65_535 : ends.get(ends.size() - 1);
+        Ports to = Ports.of(range);
         entries.add(
             new Entry(
                 rule.get("priority").integer().orElse(0),
                 inbound,
                 allows,
                 protocol,
-                from,
-                to,
+                to.first(),
+                to.last(),
                 peer));
       }
     }
   }
 
-  /** A public IP address may be that of one of its load balancers. */
-  private boolean isOfCluster(String address) {
+  /** Linux sends from ports 32768 to 60999. */
+  private static boolean takesInClients(String range) {
+    Ports ports = Ports.of(range);
+    return !range.equals(UNPROVEN) && ports.first() <= 32_768 && ports.last() >= 60_999;
+  }
+
+  /**
+   * A deny harms with part of a range, and an allow has to take in all of it. A public IP address
+   * may be that of a load balancer.
+   */
+  private boolean isOfCluster(String address, boolean allows) {
     Optional<IpRange> block = IpRange.parse(address);
     if (block.isEmpty()) {
       return address.equals(NETWORK);
@@ -324,7 +348,7 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
     return !IpRange.covers(IpRange.PRIVATE, address)
         || Stream.of(subnet.ranges(), podRanges())
             .flatMap(ranges -> IpRange.parseAll(ranges).stream())
-            .anyMatch(block.get()::overlaps);
+            .anyMatch(allows ? block.get()::contains : block.get()::overlaps);
   }
 
   /** One end of a rule: blocks, service tags, or application security groups. */

@@ -10,6 +10,8 @@ import dev.preflight.testing.Case;
 import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeNetworkTest {
   private static final String SUBNET = "azurerm_subnet.nodes";
@@ -98,5 +100,32 @@ class NodeNetworkTest {
     kubenet.after(link, "/subnet_id", Edits.json("'%s-next'", Edits.id(kubenet, SUBNET)));
 
     Edits.replace(kubenet, link).check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"source_address_prefix, 192.168.7.0/24", "source_port_range, 443"})
+  void anAllowThatNoLongerTakesInTheNodesCutsTraffic(String attribute, String value) {
+    Edits.standing(kubenet, RULE + "allow", rule("Outbound", 200, "Allow", "*", "Internet"));
+    Edits.standing(kubenet, RULE + "deny", rule("Outbound", 300, "Deny", "*", "Internet"));
+
+    kubenet.after(RULE + "allow", "/" + attribute, Edits.json("'%s'", value));
+    kubenet.check().onlyAlarm(FilterCuts.RULE, WARNING);
+  }
+
+  @Test
+  void aDenyMustTakeInThePortsThatClientsSendFrom() {
+    Edits.create(kubenet, RULE + "deny", rule("Outbound", 100, "Deny", "*", "Internet"));
+    kubenet.after(RULE + "deny", "/source_port_range", "\"25\"").actions(RULE + "deny", "create");
+    assertOnlyInDoubt();
+
+    kubenet.after(RULE + "deny", "/source_port_range", "\"1024-65535\"");
+    kubenet.check().onlyAlarm(FilterCuts.RULE, BLOCKER);
+  }
+
+  @Test
+  void outboundRulesApplyBetweenNodesToo() {
+    Edits.create(kubenet, RULE + "deny", rule("Outbound", 100, "Deny", "*", "VirtualNetwork"));
+
+    kubenet.check().onlyAlarm(FilterCuts.RULE, BLOCKER);
   }
 }

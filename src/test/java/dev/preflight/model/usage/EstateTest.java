@@ -175,4 +175,20 @@ class EstateTest {
     assertThat(denied.check().alarms()).isEmpty();
     assertThat(denied.report().notUnderstood()).hasSize(1);
   }
+
+  @Test
+  void aDenyThatOnlyMovesAheadOfAnAllowCutsTraffic() {
+    String deny = "aws_network_acl_rule.rest";
+    Case moved = Variants.unchanged("estate/discovery-tag-dropped");
+    Edits.standing(
+        moved,
+        deny,
+        Edits.json(
+            "{'network_acl_id':'%s','egress':true,'rule_number':900,'rule_action':'deny','protocol':'-1','cidr_block':'0.0.0.0/0'}",
+            Edits.id(moved, "aws_network_acl.private")));
+    assertThat(moved.after(deny, "/rule_number", "800").check().alarms()).isEmpty();
+
+    Edits.replace(moved.after(deny, "/rule_number", "50"), deny);
+    assertThat(moved.check().onlyAlarm(FilterCuts.RULE, WARNING).address()).hasToString(deny);
+  }
 }
