@@ -61,7 +61,7 @@ class OtherClustersTest {
   @CsvSource({
     "helm_release.web, create",
     "helm_release.web, delete",
-    "aws_eks_capability.web, create"
+    "google_container_node_pool.web, create"
   })
   void aChangeMayGoIntoTheClusterThatStays(String address, String otherAction) {
     boolean creates = otherAction.equals("create");
