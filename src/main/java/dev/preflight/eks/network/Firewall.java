@@ -60,6 +60,16 @@ record Firewall(SecurityGroups rules, Optional<String> ownGroup, Hosts controlPl
     return new Gate(false, allSeen && !(other == Flow.End.OUTSIDE && anyPeer), grants, List.of());
   }
 
+  /** Whether only CIDR blocks let the nodes through, and their subnets' ranges are not known. */
+  boolean hangsOnUnknownSubnets(Flow flow, boolean inbound) {
+    Gate gate = gate(flow, inbound);
+    return (inbound ? flow.from() : flow.to()) == Flow.End.NODES
+        && nodes.cidrs().isEmpty()
+        && gate.open
+        && !gate.certain
+        && gate.grants.keySet().stream().allMatch(rule -> rule.peer().contains("/"));
+  }
+
   private boolean mayBe(Flow.End end, String peer) {
     if (end == Flow.End.OUTSIDE) {
       return peer.equals("0.0.0.0/0");

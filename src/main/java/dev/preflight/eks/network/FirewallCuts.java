@@ -70,7 +70,7 @@ public final class FirewallCuts {
     }
   }
 
-  public void findForNewGroups(EksCluster cluster) {
+  public void findForNewGroups(EksCluster cluster, Findings out) {
     ClusterHosts hosts = new ClusterHosts(cluster);
     for (NodeGroup group : cluster.model().groups()) {
       firewall(hosts, group, Side.AFTER)
@@ -78,41 +78,69 @@ public final class FirewallCuts {
               next ->
                   group.before().isEmpty()
                       && hosts.ownGroup().isPresent()
-                      && !next.nodes().groups().isEmpty()
-                      && isUntried(next, hosts))
-          .ifPresent(next -> checkNew(next, group, hosts));
+                      && !next.nodes().groups().isEmpty())
+          .ifPresent(next -> checkNew(next, group, hosts, out));
     }
   }
 
-  /** Nodes that run in the same security groups show that those are enough. */
-  private boolean isUntried(Firewall next, ClusterHosts hosts) {
-    return hosts.cluster().model().groups().stream()
-        .flatMap(other -> firewall(hosts, other, Side.BEFORE).stream())
-        .noneMatch(old -> next.nodes().groups().containsAll(old.nodes().groups()));
+  private void checkNew(Firewall next, NodeGroup group, ClusterHosts hosts, Findings out) {
+    // Nodes that run in the same security groups show that those are enough, in their own subnets.
+    List<String> subnets = group.after().orElseThrow().subnets();
+    List<Firewall> tried = new ArrayList<>();
+    for (NodeGroup other : hosts.cluster().model().groups()) {
+      Optional<Firewall> old =
+          firewall(hosts, other, Side.BEFORE)
+              .filter(one -> next.nodes().groups().containsAll(one.nodes().groups()));
+      if (old.isPresent()
+          && !subnets.isEmpty()
+          && other.before().orElseThrow().subnets().containsAll(subnets)) {
+        return;
+      }
+      old.ifPresent(tried::add);
+    }
+    for (Flow flow :
+        Flow.ESSENTIAL.stream().filter(it -> it.severity() == Severity.BLOCKER).toList()) {
+      for (boolean inbound : flow.ends()) {
+        Firewall.Gate gate = next.gate(flow, inbound);
+        List<Firewall.Gate> known = tried.stream().map(old -> old.gate(flow, inbound)).toList();
+        if (!known.stream().allMatch(Firewall.Gate::open)) {
+          continue; // Running nodes get through by a rule that the plan does not show.
+        }
+        List<String> leftOut = new ArrayList<>(gate.leftOut());
+        known.forEach(old -> leftOut.removeAll(old.leftOut()));
+        if (!gate.open() && (gate.certain() || !known.isEmpty())) {
+          addNew(flow, next, group, hosts, "", gate.certain());
+        } else if (!leftOut.isEmpty()) {
+          addNew(flow, next, group, hosts, only(leftOut), false);
+        } else if (next.hangsOnUnknownSubnets(flow, inbound)) {
+          out.notChecked(
+              "security groups let nodes in by CIDR block, and the subnets of "
+                  + Phrases.quoted(group.name())
+                  + " have no known range");
+        }
+      }
+    }
   }
 
-  private void checkNew(Firewall firewall, NodeGroup group, ClusterHosts hosts) {
+  private void addNew(
+      Flow flow, Firewall next, NodeGroup group, ClusterHosts hosts, String part, boolean proved) {
     List<AttributeRef> template =
         Cuts.blocks(
             hosts.cluster().resourcesOf(group).flatMap(EksGroup::templateAfter).stream().toList());
-    for (Flow flow : Flow.ESSENTIAL) {
-      if (flow.severity() == Severity.BLOCKER
-          && flow.ends().stream()
-              .map(inbound -> firewall.gate(flow, inbound))
-              .anyMatch(gate -> !gate.open() && gate.certain())) {
-        cuts.add(
-            flow.severity(),
-            Stream.concat(Stream.of(AttributeRef.block(group.address())), template.stream())
-                .toList(),
-            "the new nodes of " + Phrases.quoted(group.name()),
-            flow.loss(),
-            List.of(
-                "their launch template puts them in "
-                    + Phrases.list(firewall.nodes().groups())
-                    + ", and not in the cluster's own security group"),
-            "add the cluster's cluster_security_group_id to the launch template's security groups");
-      }
-    }
+    cuts.add(
+        proved ? flow.severity() : Severity.WARNING,
+        Stream.concat(Stream.of(AttributeRef.block(group.address())), template.stream()).toList(),
+        "the new nodes of " + Phrases.quoted(group.name()) + part,
+        flow.loss(),
+        List.of(
+            "their launch template puts them in "
+                + Phrases.list(next.nodes().groups())
+                + ", and not in the cluster's own security group"),
+        "add the cluster's cluster_security_group_id to the launch template's security groups, or allow their subnets in the rules that name CIDR blocks");
+  }
+
+  private static String only(List<String> ranges) {
+    return ", for traffic from or to " + Phrases.list(ranges) + ",";
   }
 
   private Optional<Firewall> firewall(ClusterHosts hosts, NodeGroup group, Side side) {
@@ -151,12 +179,7 @@ public final class FirewallCuts {
       if (was.open() && !now.open()) {
         add(flow, was, after, victim, nodesShown && was.certain() && now.certain());
       } else if (was.open() && !leftOut.isEmpty()) {
-        add(
-            flow,
-            was,
-            after,
-            victim + ", for traffic from or to " + Phrases.list(leftOut) + ",",
-            false);
+        add(flow, was, after, victim + only(leftOut), false);
       }
     }
   }

@@ -43,7 +43,7 @@ public final class NetworkPathCut implements Rule<EksAnalysis> {
     }
     eks.survivingClusters().stream()
         .filter(cluster -> cluster.model().groups().stream().anyMatch(it -> it.before().isEmpty()))
-        .forEach(cluster -> new FirewallCuts(eks, cuts).findForNewGroups(cluster));
+        .forEach(cluster -> new FirewallCuts(eks, cuts).findForNewGroups(cluster, out));
     cuts.report(out);
   }
 }

@@ -12,7 +12,9 @@ import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A private cluster whose plan narrows control-plane access from 1025-65535 to 10250 alone. */
 class FirewallTest {
@@ -21,6 +23,7 @@ class FirewallTest {
   private static final String KUBELET = "aws_vpc_security_group_ingress_rule.kubelet";
   private static final String EGRESS = "aws_vpc_security_group_egress_rule.nodes";
   private static final String PLANE = "aws_security_group.control_plane";
+  private static final String MORE = "aws_eks_node_group.more";
   private static final String NODES = "aws_security_group.nodes";
 
   private static Case narrowed() {
@@ -177,5 +180,38 @@ class FirewallTest {
             .after(cluster, "/vpc_config/0/endpoint_public_access", "true");
 
     assertCut(variant, Severity.BLOCKER, cluster, "no route out");
+  }
+
+  /** The API server lets in 10.60.0.0/21, and a copy of the node group goes into these subnets. */
+  private static Case newGroupIn(String... subnets) {
+    String group = "aws_eks_node_group.main";
+    Case plan = Variants.unchanged("network/security-group-narrowed");
+    Variants.without(plan, KUBELET)
+        .standing(
+            PLANE,
+            "/ingress",
+            json(
+                "[{'protocol':'tcp','from_port':443,'to_port':443,'cidr_blocks':['10.60.0.0/21']}]"));
+    Variants.existing(plan, "aws_subnet.in", "{'id':'subnet-in','cidr_block':'10.60.1.0/24'}");
+    Variants.existing(plan, "aws_subnet.out", "{'id':'subnet-out','cidr_block':'10.60.8.0/22'}");
+    ObjectNode copy = (ObjectNode) plan.change(group).get("before").deepCopy();
+    Stream.of(subnets).forEach(copy.put("node_group_name", "more").putArray("subnet_ids")::add);
+    return Edits.create(plan, MORE, copy.toString());
+  }
+
+  @Test
+  void aNewGroupInASubnetThatTheRangesLeaveOutIsCutOff() {
+    assertSilent(newGroupIn("subnet-in"));
+    assertCut(newGroupIn("subnet-out"), Severity.BLOCKER, MORE, "API server");
+  }
+
+  @Test
+  void aNewGroupWithOnlySomeSubnetsLeftOutIsAWarning() {
+    assertCut(newGroupIn("subnet-in", "subnet-out"), Severity.WARNING, MORE, "10.60.8.0/22");
+  }
+
+  @Test
+  void aNewGroupInASubnetOfUnknownRangeIsNotChecked() {
+    assertThat(newGroupIn("subnet-elsewhere").check(RULE).unchecked()).containsExactly(RULE.id());
   }
 }
