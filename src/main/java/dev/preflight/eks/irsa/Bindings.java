@@ -34,13 +34,18 @@ public final class Bindings {
   private final EksAnalysis eks;
   private final IamRoles roles;
   private final Map<Slot, Claim> planned = new HashMap<>();
+  private final Map<Slot, Claim> addedByName = new HashMap<>();
   private final List<Binding> all = new ArrayList<>();
   private final Map<String, List<Binding>> byRole;
 
   /**
    * One ServiceAccount in one cluster. The key is empty where the plan does not name the cluster.
    */
-  private record Slot(String cluster, ServiceAccountPattern account, boolean podIdentity) {}
+  private record Slot(String cluster, ServiceAccountPattern account, boolean podIdentity) {
+    Slot inAnyNamespace() {
+      return new Slot(cluster, new ServiceAccountPattern("*", account.name()), podIdentity);
+    }
+  }
 
   private record Claim(Resource resource, String path, Slot slot, Value roleArn) {}
 
@@ -51,7 +56,12 @@ public final class Bindings {
     resources.addAll(
         eks.plan().ofType("kubernetes_service_account", "kubernetes_service_account_v1"));
     for (Resource resource : resources) {
-      claims(resource, resource.after()).forEach(claim -> planned.put(claim.slot, claim));
+      for (Claim claim : claims(resource, resource.after())) {
+        planned.put(claim.slot, claim);
+        if (claim.slot.podIdentity && isAdded(claim)) {
+          addedByName.put(claim.slot.inAnyNamespace(), claim);
+        }
+      }
     }
     for (Resource resource : resources) {
       // An add-on or a ServiceAccount that is deleted takes its pods along.
@@ -117,7 +127,31 @@ public final class Bindings {
         .filter(next -> next.slot.equals(claim.slot) || unnamed)
         .findFirst()
         .or(() -> Optional.ofNullable(planned.get(claim.slot)))
+        .or(
+            () ->
+                Optional.ofNullable(addedByName.get(claim.slot.inAnyNamespace()))
+                    .filter(
+                        next ->
+                            isAddonsOwn(claim, resource.before(), next)
+                                || isAddonsOwn(next, next.resource.after(), claim)))
         .or(() -> own.stream().filter(next -> resource.type().equals(ADDON)).findFirst());
+  }
+
+  private boolean isAdded(Claim claim) {
+    Resource resource = claim.resource;
+    return resource.action().changes()
+        && claims(resource, resource.before()).stream()
+            .noneMatch(old -> old.slot.equals(claim.slot));
+  }
+
+  /** An add-on's block names no namespace, always tags its sessions, and has no target role. */
+  private static boolean isAddonsOwn(Claim association, Value values, Claim block) {
+    String namespace = accountOf(block.resource.latest("addon_name").text().orElse("")).namespace();
+    return association.resource.type().equals(ASSOCIATION)
+        && block.resource.type().equals(ADDON)
+        && new ServiceAccountPattern(namespace, "*").includes(association.slot.account)
+        && !values.get(Association.NO_TAGS).isTrue()
+        && values.get("target_role_arn").text().orElse("").isEmpty();
   }
 
   private Optional<IamRole> roleOf(Claim next, IamRole former) {

@@ -18,6 +18,7 @@ class IdentityAccessTest {
   private static final String ASSOCIATION = "aws_eks_pod_identity_association.queue";
   private static final String ROLE = "aws_iam_role.queue";
   private static final String ARN = "arn:aws:iam::123456789012:role/shop-queue";
+  private static final String BLOCK = json("{'service_account':'orders','role_arn':'%s'}", ARN);
   private static final String PODS = "{'Service':'pods.eks.amazonaws.com'}";
   private static final String BOTH = "['sts:AssumeRole','sts:TagSession']";
   private static final String ASSUME = "'sts:AssumeRole'";
@@ -323,5 +324,39 @@ class IdentityAccessTest {
     assertThat(says(plan.get(), BROKEN, Severity.BLOCKER))
         .contains("EC2NodeClass default", "no access entry");
     assertThat(admitted(plan.get()).check().of(BROKEN)).isEmpty();
+  }
+
+  /** The association is deleted, and an add-on's blocks go from the first to the second. */
+  private static Case movedToAddon(String name, String before, String after) {
+    String addon = "{'cluster_name':'shop','addon_name':'%s','pod_identity_association':[%s]}";
+    return Edits.delete(associated(trust(PODS, BOTH, "")), ASSOCIATION)
+        .add("aws_eks_addon.orders", json(addon, name, before), json(addon, name, after), "update");
+  }
+
+  @Test
+  void anAssociationThatMovesIntoAnAddonIsNoLoss() {
+    assertThat(movedToAddon("orders", "", BLOCK).check().alarms()).isEmpty();
+  }
+
+  @Test
+  void anAssociationThatMovesOutOfAnAddonIsNoLoss() {
+    Case plan = movedToAddon("orders", BLOCK, "");
+    String values = plan.change(ASSOCIATION).get("before").toString();
+    Edits.create(Variants.without(plan, ASSOCIATION), ASSOCIATION, values);
+    assertThat(plan.check().alarms()).isEmpty();
+  }
+
+  @Test
+  void anAddonsBlockDoesNotStandInForEveryAssociationOfThatName() {
+    Stream.of(
+            movedToAddon("orders", BLOCK, BLOCK),
+            movedToAddon("aws-efs-csi-driver", "", BLOCK),
+            movedToAddon("orders", "", BLOCK).before(ASSOCIATION, "/disable_session_tags", "true"),
+            movedToAddon("orders", "", BLOCK)
+                .before(ASSOCIATION, "/target_role_arn", '"' + ARN + "-far\""))
+        .forEach(
+            plan ->
+                assertThat(says(plan, LOST, Severity.BLOCKER))
+                    .contains("No Pod Identity association"));
   }
 }
