@@ -82,6 +82,7 @@ public final class Ec2 {
    * User data may hold secrets, so only a digest is kept: enough to tell that it differs.
    *
    * @param imageId an AMI's id, or {@code resolve:ssm:} and a parameter
+   * @param metadataOptions empty in a snapshot from before they were read
    */
   public record LaunchTemplateVersion(
       long number,
@@ -89,6 +90,7 @@ public final class Ec2 {
       Optional<String> imageId,
       Optional<String> instanceType,
       OptionalInt metadataHopLimit,
+      @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<MetadataOptions> metadataOptions,
       List<String> securityGroupIds,
       Optional<String> userDataDigest) {
 
@@ -96,6 +98,9 @@ public final class Ec2 {
       return UUID.nameUUIDFromBytes(userData.getBytes(StandardCharsets.UTF_8)).toString();
     }
   }
+
+  /** A launch template's IMDS settings, each an empty text where it is not set. */
+  public record MetadataOptions(String httpTokens, String httpEndpoint) {}
 
   public record RouteTable(String id, boolean main, List<String> subnetIds, List<Route> routes) {}
 

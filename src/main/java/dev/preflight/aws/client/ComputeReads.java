@@ -113,15 +113,20 @@ record ComputeReads(Reading reading) implements Reads {
 
   private static Ec2.LaunchTemplateVersion templateVersion(LaunchTemplateVersion version) {
     var data = required(version.launchTemplateData());
+    var metadata = Optional.ofNullable(data.metadataOptions());
     return new Ec2.LaunchTemplateVersion(
         required(version.versionNumber()),
         Boolean.TRUE.equals(version.defaultVersion()),
         Optional.ofNullable(data.imageId()),
         Optional.ofNullable(data.instanceTypeAsString()),
-        Optional.ofNullable(data.metadataOptions())
+        metadata
             .map(options -> options.httpPutResponseHopLimit())
             .map(OptionalInt::of)
             .orElse(OptionalInt.empty()),
+        Optional.of(
+            new Ec2.MetadataOptions(
+                metadata.map(options -> options.httpTokensAsString()).orElse(""),
+                metadata.map(options -> options.httpEndpointAsString()).orElse(""))),
         Stream.concat(
                 data.securityGroupIds().stream(),
                 data.networkInterfaces().stream().flatMap(eni -> eni.groups().stream()))

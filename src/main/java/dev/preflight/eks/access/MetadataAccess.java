@@ -65,8 +65,10 @@ public record MetadataAccess(
         when == Side.BEFORE ? nodes.templateBefore() : nodes.templateAfter();
     Value launch = when == Side.BEFORE ? nodes.launchBefore() : nodes.launchAfter();
     Value named = side.path(EksGroup.templatePath(side));
+    String family =
+        nodes.amiType(when, KubeVersion.of(side.get("version")).or(cluster::target)).orElse("");
     if (template.isEmpty() && !(named.isUnset() && side.get("launch_configuration").isUnset())) {
-      return ofTemplateElsewhere(group, named, cluster.aws());
+      return ofTemplateElsewhere(group, family, named, cluster.aws());
     }
     Resource source = template.orElse(group);
     // What a new template leaves unset shows as unknown; in an update, unknown may be anything.
@@ -76,11 +78,12 @@ public record MetadataAccess(
             Truth.MAYBE, path + " is unknown until apply", AttributeRef.of(source, path));
       }
     }
-    return ofOptions(
-        group,
-        nodes.amiType(when, KubeVersion.of(side.get("version")).or(cluster::target)).orElse(""),
-        source,
-        launch);
+    return ofOptions(group, family, source, launch);
+  }
+
+  /** The hop limit holds back only the token; a request without one gets through. */
+  private static boolean needsNoToken(String tokens, String family) {
+    return tokens.equals("optional") || (tokens.isEmpty() && family.startsWith("AL2_"));
   }
 
   private static MetadataAccess ofOptions(
@@ -91,8 +94,7 @@ public record MetadataAccess(
       return new MetadataAccess(
           Truth.NO, "http_endpoint is disabled", AttributeRef.of(source, ENDPOINT));
     }
-    // The hop limit holds back only the token; a request without one gets through.
-    if (tokens.equals("optional") || (tokens.isEmpty() && family.startsWith("AL2_"))) {
+    if (needsNoToken(tokens, family)) {
       return new MetadataAccess(Truth.YES, "tokens are optional", AttributeRef.of(source, TOKENS));
     }
     if (hops.isPresent()) {
@@ -114,7 +116,8 @@ public record MetadataAccess(
         AttributeRef.of(source, HOPS));
   }
 
-  private static MetadataAccess ofTemplateElsewhere(Resource group, Value named, Facts aws) {
+  private static MetadataAccess ofTemplateElsewhere(
+      Resource group, String family, Value named, Facts aws) {
     Fact<List<Ec2.LaunchTemplateVersion>> versions =
         aws.get(
             AwsTopic.LAUNCH_TEMPLATE,
@@ -122,20 +125,25 @@ public record MetadataAccess(
     AttributeRef setting =
         AttributeRef.of(group, EksGroup.templatePath(group.after()) + ".version");
     Value version = named.get("version");
-    Optional<Integer> hops =
+    Optional<Ec2.LaunchTemplateVersion> used =
         versions.known().stream()
             .flatMap(List::stream)
             .filter(one -> version.texts().contains(String.valueOf(one.number())))
-            .flatMap(one -> one.metadataHopLimit().stream().boxed())
             .findFirst();
-    if (hops.isEmpty()) {
-
+    Optional<Ec2.MetadataOptions> options =
+        used.flatMap(Ec2.LaunchTemplateVersion::metadataOptions);
+    int hops = used.map(one -> one.metadataHopLimit().orElse(0)).orElse(0);
+    String template = "version " + version.shown() + " of the launch template ";
+    if (options.filter(set -> set.httpEndpoint().equals("disabled")).isPresent()) {
+      return new MetadataAccess(Truth.NO, template + "disables http_endpoint", setting);
+    }
+    if (options.filter(set -> needsNoToken(set.httpTokens(), family)).isPresent()) {
+      return new MetadataAccess(Truth.YES, template + "leaves tokens optional", setting);
+    }
+    if (hops == 0 || (hops == 1 && options.isEmpty())) {
       return new MetadataAccess(
           Truth.MAYBE, "its launch template is not in this plan", setting, versions.missing());
     }
-    String why =
-        "version %s of the launch template has a hop limit of %s"
-            .formatted(version.shown(), hops.get());
-    return new MetadataAccess(Truth.of(hops.get() > 1), why, setting);
+    return new MetadataAccess(Truth.of(hops > 1), template + "has a hop limit of " + hops, setting);
   }
 }

@@ -106,7 +106,13 @@ class MotoReadsIT {
         r ->
             r.launchTemplateId(template)
                 .launchTemplateData(
-                    d -> d.imageId(image).metadataOptions(m -> m.httpPutResponseHopLimit(2))));
+                    d ->
+                        d.imageId(image)
+                            .metadataOptions(
+                                m ->
+                                    m.httpPutResponseHopLimit(2)
+                                        .httpTokens("required")
+                                        .httpEndpoint("enabled"))));
   }
 
   private static void seedScaling(AutoScalingClient scaling) {
@@ -255,6 +261,8 @@ class MotoReadsIT {
     assertThat(known(facts, AwsTopic.IMAGE, image).kubernetesVersion()).contains("1.31");
     assertThat(known(facts, AwsTopic.LAUNCH_TEMPLATE, template).get(1).metadataHopLimit())
         .hasValue(2);
+    assertThat(known(facts, AwsTopic.LAUNCH_TEMPLATE, template).get(1).metadataOptions())
+        .contains(new Ec2.MetadataOptions("required", "enabled"));
     assertThat(known(facts, AwsTopic.SCALING_GROUP, "workers").instances()).hasSize(3);
     assertThat(known(facts, AwsTopic.TAGGED_SCALING_GROUPS, "tagged"))
         .extracting(Ec2.ScalingGroup::name)

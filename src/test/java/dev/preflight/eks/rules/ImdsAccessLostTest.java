@@ -2,13 +2,20 @@ package dev.preflight.eks.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.preflight.aws.AwsTopic;
+import dev.preflight.aws.Ec2;
+import dev.preflight.fact.Facts;
 import dev.preflight.kube.WorkloadId;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.terraform.plan.ResourceAddress;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 
 class ImdsAccessLostTest {
@@ -112,5 +119,56 @@ class ImdsAccessLostTest {
             .after(template, HOPS, "1");
     assertThat(harbor.check().of(RULE)).isEmpty();
     Edits.unknown(harbor, template, "default_version").check().only(RULE, Severity.WARNING);
+  }
+
+  /** The node group moves from version 1 to 2 of a launch template that only AWS shows. */
+  private static Checked movedBetween(Ec2.LaunchTemplateVersion... versions) {
+    Case plan = Case.of("incidents/hop-limit-lowered-to-one");
+    String id = Edits.id(plan, TEMPLATE);
+    Variants.without(plan, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
+    return Variants.withAws(
+            plan, Facts.builder().put(AwsTopic.LAUNCH_TEMPLATE, id, List.of(versions)))
+        .check();
+  }
+
+  private static Ec2.LaunchTemplateVersion version(
+      int number, int hops, Optional<Ec2.MetadataOptions> options) {
+    return new Ec2.LaunchTemplateVersion(
+        number,
+        false,
+        Optional.empty(),
+        Optional.empty(),
+        OptionalInt.of(hops),
+        options,
+        List.of(),
+        Optional.empty());
+  }
+
+  private static Optional<Ec2.MetadataOptions> tokens(String setting) {
+    return Optional.of(new Ec2.MetadataOptions(setting, ""));
+  }
+
+  @Test
+  void aTemplateInAnotherStateThatBeginsToRequireTokensIsReported() {
+    movedBetween(version(1, 1, tokens("optional")), version(2, 1, tokens("required")))
+        .only(RULE, Severity.WARNING);
+  }
+
+  @Test
+  void aTemplateInAnotherStateWithOptionalTokensNeedsOnlyItsEndpoint() {
+    var open = version(1, 2, tokens("optional"));
+    Checked optional = movedBetween(open, version(2, 1, tokens("optional")));
+    assertThat(optional.of(RULE)).isEmpty();
+    assertThat(optional.unchecked()).doesNotContain(RULE);
+    movedBetween(open, version(2, 2, Optional.of(new Ec2.MetadataOptions("optional", "disabled"))))
+        .only(RULE, Severity.WARNING);
+  }
+
+  @Test
+  void aLimitOfOneInASnapshotWithoutTokensIsNotChecked() {
+    assertThat(
+            movedBetween(version(1, 1, Optional.empty()), version(2, 1, Optional.empty()))
+                .unchecked())
+        .contains(RULE);
   }
 }

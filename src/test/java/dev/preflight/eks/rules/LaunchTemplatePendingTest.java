@@ -28,6 +28,7 @@ class LaunchTemplatePendingTest {
         Optional.of(image),
         Optional.empty(),
         OptionalInt.empty(),
+        Optional.empty(),
         List.of(),
         Optional.of(image));
   }

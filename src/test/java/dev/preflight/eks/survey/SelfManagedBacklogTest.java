@@ -68,6 +68,7 @@ class SelfManagedBacklogTest {
                         Optional.of("ami-" + it),
                         Optional.empty(),
                         OptionalInt.empty(),
+                        Optional.empty(),
                         List.of(),
                         Optional.empty()))
             .toList();

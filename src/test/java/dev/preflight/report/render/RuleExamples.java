@@ -198,6 +198,7 @@ final class RuleExamples {
                         Optional.of("ami-" + it),
                         Optional.empty(),
                         OptionalInt.empty(),
+                        Optional.empty(),
                         List.of(),
                         Optional.empty()))
             .toList();
