@@ -33,7 +33,7 @@ public final class Parallel<T> {
 
   /** Applies the work to each input, so many at a time, and keeps their order. */
   public static <I, R> List<R> map(List<I> inputs, int threads, Function<I, R> work) {
-    try (Pool pool = new Pool(threads, Duration.ofDays(1), "reading did not end")) {
+    try (Pool pool = new Pool(threads)) {
       return pool.map(inputs, work);
     }
   }
@@ -43,6 +43,11 @@ public final class Parallel<T> {
     private final ExecutorService threads;
     private final long deadline;
     private final String whenLate;
+
+    /** For work that cannot hang. */
+    public Pool(int width) {
+      this(width, Duration.ofDays(1), "reading did not end");
+    }
 
     public Pool(int width, Duration limit, String whenLate) {
       this.threads = Executors.newFixedThreadPool(width, Parallel::daemon);

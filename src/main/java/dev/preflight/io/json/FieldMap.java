@@ -25,12 +25,17 @@ public final class FieldMap extends AbstractMap<String, Value> {
     this.values = values;
   }
 
-  static Map<String, Value> copyOf(String[] allNames, Value[] allValues, int start, int end) {
+  /** It shares the names of {@code similar}, if they are the same. */
+  static Map<String, Value> copyOf(
+      String[] allNames, Value[] allValues, int start, int end, @Nullable FieldMap similar) {
     // Arrays.copyOfRange makes its array by reflection, which the quick compiler leaves slow.
-    String[] names = new String[end - start];
     Value[] values = new Value[end - start];
-    System.arraycopy(allNames, start, names, 0, names.length);
     System.arraycopy(allValues, start, values, 0, values.length);
+    if (similar != null && similar.isNamed(allNames, start, end)) {
+      return new FieldMap(similar.names, values);
+    }
+    String[] names = new String[end - start];
+    System.arraycopy(allNames, start, names, 0, names.length);
     return of(names, values);
   }
 
@@ -81,15 +86,15 @@ public final class FieldMap extends AbstractMap<String, Value> {
 
   /** Whether these are the very same fields as those from {@code start} up to {@code end}. */
   boolean holds(String[] otherNames, Value[] otherValues, int start, int end) {
-    if (end - start != values.length) {
-      return false;
+    boolean same = end - start == values.length;
+    for (int i = 0; same && i < values.length; i++) {
+      same = values[i] == otherValues[start + i];
     }
-    for (int i = 0; i < values.length; i++) {
-      if (values[i] != otherValues[start + i] || !names[i].equals(otherNames[start + i])) {
-        return false;
-      }
-    }
-    return true;
+    return same && isNamed(otherNames, start, end);
+  }
+
+  private boolean isNamed(String[] otherNames, int start, int end) {
+    return Arrays.equals(names, 0, names.length, otherNames, start, end);
   }
 
   @Override

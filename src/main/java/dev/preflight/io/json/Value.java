@@ -115,6 +115,9 @@ public sealed interface Value
     if (isUnknown() || after.isUnknown()) {
       return true;
     }
+    if (this == after) {
+      return hasUnknown();
+    }
     if (isUnset() || after.isUnset()) {
       return isUnset() != after.isUnset();
     }
@@ -135,16 +138,21 @@ public sealed interface Value
   /** The names of the fields that {@link #differsFrom differ}, sorted. */
   default List<String> changedFields(Value after) {
     List<String> changed = new ArrayList<>();
-    for (String name : fields().keySet()) {
-      if (get(name).differsFrom(after.get(name))) {
-        changed.add(name);
-      }
-    }
-    for (String name : after.fields().keySet()) {
-      if (!fields().containsKey(name) && get(name).differsFrom(after.get(name))) {
-        changed.add(name);
-      }
-    }
+    fields()
+        .forEach(
+            (name, field) -> {
+              if (field.differsFrom(after.get(name))) {
+                changed.add(name);
+              }
+            });
+    after
+        .fields()
+        .forEach(
+            (name, added) -> {
+              if (!fields().containsKey(name) && get(name).differsFrom(added)) {
+                changed.add(name);
+              }
+            });
     changed.sort(null);
     return changed;
   }

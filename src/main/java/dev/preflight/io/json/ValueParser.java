@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -24,7 +25,7 @@ public final class ValueParser {
   private static final Value NO_TEXT = new Value.Text("", false);
   private static final Value NO_ITEMS = new Value.Items(List.of());
   private static final Value NO_FIELDS = new Value.Fields(Map.of());
-  private static final int HASHED_CHARS = 32;
+  private static final int HASHED_CHARS = 12;
 
   /** Few enough to stay in the processor's cache. */
   private static final int SHARED_SLOTS = 1 << 12;
@@ -34,6 +35,9 @@ public final class ValueParser {
 
   /** Of each text among them, to compare with the parser's buffer before a string is made. */
   private final char[][] spellings;
+
+  /** Objects read lately, by their names alone, which the next of the same shape shares. */
+  private final @Nullable FieldMap[] shapes;
 
   // The children of all the containers that are open, and their names ("" in a list).
   private String[] names = new String[16];
@@ -47,6 +51,7 @@ public final class ValueParser {
     this.parser = parser;
     this.recent = new Value[slots];
     this.spellings = new char[slots][];
+    this.shapes = new FieldMap[slots];
   }
 
   /** For reading many values that are soon let go. */
@@ -91,6 +96,25 @@ public final class ValueParser {
     };
   }
 
+  /**
+   * As {@link #next}, but the reader takes each field of an object by its name: it reads the field
+   * with this parser, or skips it and answers "absent".
+   */
+  public Value nextFields(Function<String, Value> reader) {
+    if (parser.currentToken() != JsonToken.START_OBJECT) {
+      return next();
+    }
+    int start = top;
+    for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+      parser.nextToken();
+      Value field = reader.apply(name);
+      if (field != Value.ABSENT) {
+        push(name, field);
+      }
+    }
+    return popTo(start, new Value.Fields(FieldMap.copyOf(names, values, start, top, null)));
+  }
+
   private Value readText() {
     if (recent.length == 1) {
       String text = parser.getString();
@@ -106,12 +130,12 @@ public final class ValueParser {
     for (int i = end - 1, step = 1 + hash / HASHED_CHARS; i >= start; i -= step) {
       hash = 31 * hash + buffer[i];
     }
-    char[] spelling = spellings[slot()];
-    if (recent[slot()] instanceof Value.Text seen
+    char[] spelling = spellings[slot(hash)];
+    if (recent[slot(hash)] instanceof Value.Text seen
         && Arrays.equals(spelling, 0, spelling.length, buffer, start, end)) {
       return seen;
     }
-    spellings[slot()] = Arrays.copyOfRange(buffer, start, end);
+    spellings[slot(hash)] = Arrays.copyOfRange(buffer, start, end);
     return remember(new Value.Text(parser.getString(), false));
   }
 
@@ -120,7 +144,7 @@ public final class ValueParser {
     try {
       Value.Num number = new Value.Num(parser.getDecimalValue());
       hash = number.value().hashCode();
-      return recent[slot()] instanceof Value.Num seen && seen.value().equals(number.value())
+      return recent[slot(hash)] instanceof Value.Num seen && seen.value().equals(number.value())
           ? seen
           : remember(number);
     } catch (NumberFormatException outOfRange) {
@@ -130,24 +154,30 @@ public final class ValueParser {
 
   private Value readFields() {
     int start = top;
-    int combined = 1;
+    int ofNames = 1;
+    int ofValues = 1;
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       if (parser.nextToken() != JsonToken.VALUE_NULL) {
         push(name, next());
-        combined = 31 * (31 * combined + name.hashCode()) + hash;
+        ofNames = 31 * ofNames + name.hashCode();
+        ofValues = 31 * ofValues + hash;
       }
     }
-    hash = combined;
-    return popTo(start, start == top ? NO_FIELDS : fieldsFrom(start));
+    hash = ofNames + ofValues;
+    return popTo(start, start == top ? NO_FIELDS : fieldsFrom(start, slot(ofNames)));
   }
 
-  private Value fieldsFrom(int start) {
-    if (recent[slot()] instanceof Value.Fields seen
-        && seen.values() instanceof FieldMap fields
-        && fields.holds(names, values, start, top)) {
+  private Value fieldsFrom(int start, int shape) {
+    if (recent[slot(hash)] instanceof Value.Fields seen
+        && seen.values() instanceof FieldMap known
+        && known.holds(names, values, start, top)) {
       return seen;
     }
-    return remember(new Value.Fields(FieldMap.copyOf(names, values, start, top)));
+    Map<String, Value> fields = FieldMap.copyOf(names, values, start, top, shapes[shape]);
+    if (fields instanceof FieldMap small) {
+      shapes[shape] = small;
+    }
+    return remember(new Value.Fields(fields));
   }
 
   private Value readItems() {
@@ -162,7 +192,7 @@ public final class ValueParser {
   }
 
   private Value itemsFrom(int start) {
-    return recent[slot()] instanceof Value.Items seen && areOpen(seen.values(), start)
+    return recent[slot(hash)] instanceof Value.Items seen && areOpen(seen.values(), start)
         ? seen
         : remember(new Value.Items(List.copyOf(Arrays.asList(values).subList(start, top))));
   }
@@ -191,11 +221,11 @@ public final class ValueParser {
   }
 
   private Value remember(Value value) {
-    recent[slot()] = value;
+    recent[slot(hash)] = value;
     return value;
   }
 
-  private int slot() {
-    return (hash ^ (hash >>> 15)) & (recent.length - 1);
+  private int slot(int of) {
+    return (of ^ (of >>> 15)) & (recent.length - 1);
   }
 }

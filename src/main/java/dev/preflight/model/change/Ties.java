@@ -58,13 +58,12 @@ public final class Ties {
       Stream<String> liveIds,
       Predicate<Resource> isKnown) {
     this.isKnown = isKnown;
-    Map<String, List<List<String>>> rowsByType = new HashMap<>();
+
     List<Resource> accountWide = new ArrayList<>();
     members.forEach(this::tie);
     for (Resource resource : plan.resources()) {
       Identifiers.of(resource).forEach(key -> file(named, key, resource));
-      List<List<String>> rows =
-          rowsByType.computeIfAbsent(TypePatterns.typeOf(resource), ROWS::rowsOf);
+      List<List<String>> rows = ROWS.rowsOf(TypePatterns.typeOf(resource));
       for (List<String> row : rows) {
         switch (row.get(1)) {
           case "cluster", "object", "mentions" -> {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
@@ -15,6 +16,7 @@ import org.apache.commons.io.IOCase;
 final class TypePatterns {
   private final Map<String, List<List<String>>> exact = new HashMap<>();
   private final Map<String, List<List<String>>> wild = new LinkedHashMap<>();
+  private final Map<String, List<List<String>>> asked = new ConcurrentHashMap<>();
 
   TypePatterns(String... tables) {
     for (String table : tables) {
@@ -30,6 +32,10 @@ final class TypePatterns {
 
   /** Those that name the type, then those that match it. */
   List<List<String>> rowsOf(String type) {
+    return asked.computeIfAbsent(type, this::find);
+  }
+
+  private List<List<String>> find(String type) {
     List<List<String>> rows =
         new ArrayList<>(exact.getOrDefault(type.toLowerCase(Locale.ROOT), List.of()));
     wild.forEach(
@@ -38,7 +44,7 @@ final class TypePatterns {
             rows.addAll(matching);
           }
         });
-    return rows;
+    return List.copyOf(rows);
   }
 
   /** An azapi resource goes by its Azure type. */

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
@@ -32,11 +31,16 @@ final class PlanParser {
   /** The resources whose change has already given their prior values, as its {@code before}. */
   private final Set<String> withBefore = new HashSet<>();
 
+  /** Whether the rest of the object that is being read only repeats what is known. */
+  private boolean repeats;
+
   private final Set<String> keys = new HashSet<>();
   private final Map<String, Value> sections = new HashMap<>();
 
-  /** Waits for the changes that have been handed over, and gives them in their order. */
-  private Supplier<List<Resource>> planned = ArrayList::new;
+  /** Makes resources of the changes, a batch after another, while the parser reads on. */
+  private final Parallel.Pool maker = new Parallel.Pool(1);
+
+  private final List<Parallel<List<Resource>>> batches = new ArrayList<>();
 
   PlanParser(JsonParser json, PlanErrors refusals) {
     this.json = json;
@@ -47,8 +51,11 @@ final class PlanParser {
 
   /** Reads the object that starts at the parser's current token. */
   Plan parse() {
-    eachField(this::readSection);
-    List<Resource> changes = planned.get();
+    List<Resource> changes = new ArrayList<>();
+    try (maker) {
+      eachField(this::readSection);
+      batches.forEach(batch -> changes.addAll(batch.await()));
+    }
     Value top = new Value.Fields(sections);
     if (top.get("errored").isTrue()) {
       throw refusals.errored();
@@ -72,7 +79,13 @@ final class PlanParser {
       case "prior_state" -> readModule();
       case "resource_drift" -> eachItem(() -> secrets.inEntry(values.next()));
       case "output_changes" -> secrets.inOutputChanges(values.next());
-      case "configuration", "variables", "deferred_changes", "timestamp", "complete", "errored" ->
+      case "configuration",
+          "variables",
+          "deferred_changes",
+          "timestamp",
+          "complete",
+          "terraform_version",
+          "errored" ->
           sections.put(name, values.next());
       default -> json.skipChildren();
     }
@@ -92,7 +105,7 @@ final class PlanParser {
     List<Value> batch = new ArrayList<>();
     eachItem(
         () -> {
-          Value entry = values.next();
+          Value entry = values.nextFields(this::readEntryField);
           batch.add(entry);
           if (entry.get("change").get("before") instanceof Value.Fields) {
             entry.get("address").text().ifPresent(withBefore::add);
@@ -104,19 +117,39 @@ final class PlanParser {
     handOver(batch);
   }
 
-  /** Makes resources of the entries on another thread, while the parser reads on. */
+  private Value readEntryField(String name) {
+    repeats = false;
+    return switch (name) {
+      case "change" -> values.nextFields(this::readChangeField);
+      case "module_address", "name", "index", "provider_name" -> skip();
+      default -> values.next();
+    };
+  }
+
+  /** Of a resource that stays as it is, {@code after} is {@code before} again. */
+  private Value readChangeField(String name) {
+    if (name.endsWith("_identity") || (repeats && name.equals("after"))) {
+      return skip();
+    }
+    Value value = values.next();
+    if (name.equals("actions")) {
+      repeats = value.texts().equals(List.of("no-op"));
+    } else if (name.equals("before")) {
+      repeats &= value instanceof Value.Fields;
+    }
+    return value;
+  }
+
   private void handOver(List<Value> batch) {
     List<Value> read = List.copyOf(batch);
     batch.clear();
-    Supplier<List<Resource>> earlier = planned;
-    planned =
-        Parallel.start(
-                () -> {
-                  List<Resource> all = earlier.get();
-                  read.forEach(entry -> entries.change(entry).ifPresent(all::add));
-                  return all;
-                })
-            ::await;
+    batches.add(
+        maker.start(
+            () ->
+                read.stream()
+                    .map(entries::change)
+                    .<Resource>mapMulti(Optional::ifPresent)
+                    .toList()));
   }
 
   private void readModule() {
@@ -132,27 +165,24 @@ final class PlanParser {
         });
   }
 
+  /** Most are in {@code resource_changes} too, and are skipped from their address on. */
   private void readPriorResource() {
-    Map<String, Value> fields = new HashMap<>();
-    if (json.currentToken() != JsonToken.START_OBJECT) {
-      json.skipChildren();
-      return;
+    repeats = false;
+    Value entry = values.nextFields(this::readPriorField);
+    if (!repeats && entry.get("address").text().isPresent()) {
+      prior.add(entries.unplanned(entry));
     }
-    for (String field = json.nextName(); field != null; field = json.nextName()) {
-      json.nextToken();
-      Value value = values.next();
-      if (field.equals("address") && withBefore.contains(value.text().orElse(""))) {
-        while (json.nextToken() != JsonToken.END_OBJECT) {
-          json.skipChildren();
-        }
-        return;
-      }
-      fields.put(field, value);
-    }
-    Resource resource = entries.unplanned(new Value.Fields(fields));
-    if (!resource.address().text().isEmpty()) {
-      prior.add(resource);
-    }
+  }
+
+  private Value readPriorField(String name) {
+    Value value = repeats ? skip() : values.next();
+    repeats |= name.equals("address") && withBefore.contains(value.text().orElse(""));
+    return value;
+  }
+
+  private Value skip() {
+    json.skipChildren();
+    return Value.ABSENT;
   }
 
   private static Plan.Header header(Value top) {
