@@ -33,7 +33,7 @@ public final class Terraform {
     if (input.sources().isTerragruntUnit()) {
       return "terragrunt";
     }
-    return input.plan().configuration().isOfOpenTofu() ? "tofu" : "terraform";
+    return input.plan().isByOpenTofu() ? "tofu" : "terraform";
   }
 
   public static List<String> apply(RunbookInput input, Collection<String> options) {

@@ -225,7 +225,9 @@ class SequenceTest {
         Case.of("demo")
             .editPlan(
                 plan ->
-                    plan.withObject("/configuration/provider_config/aws")
+                    plan.put("terraform_version", "1.7.3")
+                        .without("complete")
+                        .withObject("/configuration/provider_config/aws")
                         .put("full_name", "registry.opentofu.org/hashicorp/aws"));
 
     assertThat(commands(step(sequence(tofu), "Control plane").action()))

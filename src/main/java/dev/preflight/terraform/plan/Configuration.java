@@ -77,8 +77,7 @@ public final class Configuration {
     return root.get("provider_config").get(key).get("expressions");
   }
 
-  /** OpenTofu resolves a provider's source against a registry of its own. */
-  public boolean isOfOpenTofu() {
+  boolean usesOpenTofuRegistry() {
     return root.get("provider_config").fields().values().stream()
         .flatMap(it -> it.get("full_name").text().stream())
         .anyMatch(it -> it.startsWith("registry.opentofu.org/"));

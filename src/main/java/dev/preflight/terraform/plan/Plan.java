@@ -48,9 +48,14 @@ public final class Plan {
     }
   }
 
-  /** Terraform writes this field since 1.8, and OpenTofu does not. */
-  public boolean isByTerraform() {
-    return sections.fields().containsKey("complete");
+  /**
+   * Terraform writes {@code complete} since 1.8, and OpenTofu never does. Before 1.8, only the
+   * registry that providers come from tells the two apart.
+   */
+  public boolean isByOpenTofu() {
+    boolean early =
+        sections.get("terraform_version").text().orElse("0.").matches("(0|1\\.[0-7])\\..*");
+    return sections.get("complete").isUnset() && (!early || configuration.usesOpenTofuRegistry());
   }
 
   /** A plan of the same code and secrets that does something else. */

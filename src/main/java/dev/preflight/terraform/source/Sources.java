@@ -53,7 +53,7 @@ public final class Sources {
 
   /** The plan stands in for modules whose code is not on disk. */
   public static Sources open(Path root, Plan plan) {
-    return new Sources(new SourceTree(root, !plan.isByTerraform()), plan);
+    return new Sources(new SourceTree(root, plan.isByOpenTofu()), plan);
   }
 
   public boolean isTerragruntUnit() {

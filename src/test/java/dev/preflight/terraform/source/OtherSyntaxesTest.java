@@ -128,7 +128,8 @@ class OtherSyntaxesTest {
         new Project(root)
             .main("\n" + MODULE + "\n")
             .file("main.tofu", MODULE.replace("var.v", "\"1.30\""));
-    assertThat(project.version(POOL)).isEqualTo("main.tofu:2");
+    assertThat(project.version(POOL)).as("Terraform does not read it").isEqualTo("main.tf:2");
+    assertThat(project.plannedWith("1.10.0").version(POOL)).isEqualTo("main.tofu:2");
     assertThat(project.file("a_override.tofu", MODULE).version(POOL))
         .isEqualTo("a_override.tofu:1");
   }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 /** A Terraform root for a test, with a plan that updates one resource. JSON may use ' for ". */
 final class Project {
   private final Path root;
+  private String toolVersion = "1.5.7";
   private String after = "{'version': '1.30'}";
   private String variables = "{}";
   private String configuration = "{}";
@@ -50,15 +51,21 @@ final class Project {
     return this;
   }
 
+  /** The plan has no {@code complete}, so one of 1.8 or later is OpenTofu's. */
+  Project plannedWith(String version) {
+    toolVersion = version;
+    return this;
+  }
+
   Sources sources(String address) {
     String plan =
         """
-        {'format_version': '1.2', 'planned_values': {}, 'variables': %s,
+        {'format_version': '1.2', 'terraform_version': '%s', 'planned_values': {}, 'variables': %s,
          'configuration': {'root_module': %s},
          'resource_changes': [{'address': '%s', 'mode': 'managed', 'type': 'pool',
            'change': {'actions': ['update'], 'before': {}, 'after': %s}}]}
         """
-            .formatted(variables, configuration, address.replace("\"", "\\\""), after)
+            .formatted(toolVersion, variables, configuration, address.replace("\"", "\\\""), after)
             .replace('\'', '"');
     return Sources.open(
         root, PlanReader.read(new ByteArrayInputStream(plan.getBytes(UTF_8)), "plan.json"));
