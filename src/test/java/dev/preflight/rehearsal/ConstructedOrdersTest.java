@@ -7,11 +7,14 @@ import dev.preflight.model.Draining;
 import dev.preflight.model.Pace;
 import dev.preflight.rehearsal.lab.Change;
 import dev.preflight.rehearsal.lab.Lab;
+import dev.preflight.rehearsal.lab.LabObjects;
 import dev.preflight.rehearsal.lab.Pool;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Harms that a sample of drain orders would hardly ever meet. */
@@ -64,5 +67,25 @@ class ConstructedOrdersTest {
         .forEach(number -> lab.with(deployment("app" + number, everyNode(old, 2))));
 
     assertThat(suffering(lab, Harm.StaysDown.class)).hasSize(workloads);
+  }
+
+  /** Only one of 41 pods is admitted, so hardly any run shows what becomes of the large one. */
+  @ParameterizedTest
+  @CsvSource({"490, false", "501, true"})
+  void aPodThatLosesTheRaceForAQuotaMayWinItAndFitNoNode(int cpu, boolean unschedulable) {
+    Lab lab =
+        new Lab(
+                Change.remove(Pool.of("old", 1).holding(4000, 100)),
+                Change.keep(Pool.of("other", 1)))
+            .with(deployment("stays", "other-1").cpu(1500))
+            .withObject(
+                LabObjects.object("ResourceQuota", "shop", "team", "'hard': {'pods': '2'}"));
+    IntStream.range(0, 40).forEach(number -> lab.with(deployment("app" + number, "old-1")));
+    lab.with(deployment("large", "old-1").cpu(cpu));
+    assertThat(
+            lab.findings("pod-unschedulable").stream()
+                .map(it -> it.severity() + " " + it.workloads()))
+        .containsExactlyElementsOf(
+            unschedulable ? List.of("WARNING [shop/Deployment/large]") : List.of());
   }
 }

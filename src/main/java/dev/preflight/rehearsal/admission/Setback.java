@@ -34,4 +34,8 @@ public record Setback(Cause cause, String detail, boolean sure) {
   static Optional<Setback> of(Cause cause, String detail) {
     return Optional.of(new Setback(cause, detail, true));
   }
+
+  public boolean isFullQuota() {
+    return cause == Cause.QUOTA_FULL;
+  }
 }

@@ -127,7 +127,7 @@ final class EndStateCheck {
         .ifPresent(harm -> withoutRoom.addAll(refused));
     Optional<Setback> setback =
         workload.unready().flatMap(pod -> loops.setback(pod).stream()).findFirst();
-    quotaIsFull |= setback.filter(why -> why.cause() == Setback.Cause.QUOTA_FULL).isPresent();
+    quotaIsFull |= setback.filter(Setback::isFullQuota).isPresent();
     // One that was not ready before is no loss.
     int fewer = workload.readyAtStart() - workload.ready();
     setback
@@ -140,6 +140,43 @@ final class EndStateCheck {
               .orElseGet(() -> whyNoneStarts(waiting));
       journal.note(blame, workload, new Harm.StaysDown(why, unschedulable.isPresent()));
     }
+  }
+
+  /**
+   * Called after the run. Controllers race for what a full quota leaves, so a pod that lost here
+   * may win in the apply, and then finds no node.
+   */
+  List<Impact<Harm>> unschedulableIfAdmitted() {
+    List<Impact<Harm>> impacts = new ArrayList<>();
+    journal
+        .disturbed()
+        .forEach(
+            (workload, blame) -> {
+              List<SimulatedPod> held =
+                  workload
+                      .unready()
+                      .filter(
+                          pod ->
+                              !pod.original()
+                                  && loops.setback(pod).filter(Setback::isFullQuota).isPresent())
+                      .toList();
+              if (!held.isEmpty()
+                  && hasWinner(held.get(0).namespace())
+                  && scheduler.find(held.get(0)).isEmpty()) {
+                Harm harm = unschedulable(held.get(0), held.size(), blame);
+                impacts.add(
+                    new Impact<>(
+                        blame.member().id(), workload.ref(), harm, Impact.Certainty.SOMETIMES));
+              }
+            });
+    return impacts;
+  }
+
+  private boolean hasWinner(String namespace) {
+    return journal.disturbed().keySet().stream()
+        .filter(workload -> workload.ref().owner().namespace().equals(namespace))
+        .flatMap(Workload::pods)
+        .anyMatch(pod -> !pod.original() && pod.admitted());
   }
 
   boolean isShortOfRoom() {

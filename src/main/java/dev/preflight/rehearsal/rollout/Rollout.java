@@ -29,6 +29,7 @@ public final class Rollout {
    * @param waited the workloads of which a pod had to wait, so that another order may end otherwise
    * @param contested pods were left without room or quota, or took the room of others
    * @param crowdedOut those that came back, and would not have if their pods had come last
+   * @param behindQuota those that a full quota kept out, and that no node would have taken
    * @param unknownSizes a pod was placed on a node of unknown size
    * @param volumes the most that a new node with an unknown limit has to attach
    * @param moves how many pods were lost
@@ -39,6 +40,7 @@ public final class Rollout {
       Set<ControllerRef> waited,
       boolean contested,
       List<Impact<Harm>> crowdedOut,
+      List<Impact<Harm>> behindQuota,
       boolean unknownSizes,
       long volumes,
       int moves,
@@ -114,6 +116,7 @@ public final class Rollout {
         journal.waited(),
         journal.anyPreempted() || endState.isShortOfRoom(),
         endState.crowdedOut(pdbs),
+        autoscalers.any() ? List.of() : endState.unschedulableIfAdmitted(),
         endState.restsOnUnknownSizes(),
         endState.mostVolumesBeyondKnownLimits(),
         journal.losses(),

@@ -53,6 +53,7 @@ public final class Runs {
       focusOnThoseAtRisk();
     }
     consensus.addPossible(stakes.outagesByChance());
+    results.forEach(run -> consensus.addPossible(run.behindQuota()));
     if (!first.waited().isEmpty() && groups.members().stream().anyMatch(Runs::maySurgeFurther)) {
       consensus.doubtRefusalsAbsentFrom(Rollout.of(groups, new DrainOrder(0).keepingSurge()));
     }
