@@ -194,6 +194,7 @@ final class Sequence {
                 + (clusters.size() > 1 ? "the step's cluster" : clusters.get(0).cluster().name())
             : "")
         + ". The check before each apply stops on whatever is not foreseen here."
+        + Terraform.untracedVariables(input)
         + ways
         + (input.options().alternative()
             ? " These steps take the other way, wherever there is one."

@@ -220,6 +220,13 @@ class SequenceTest {
   }
 
   @Test
+  void aVariableThatNoFileHoldsIsAskedFor() {
+    Case plan =
+        Case.of("demo").editPlan(it -> it.withObject("/variables/team").put("value", "web"));
+    assertThat(sequence(plan).summary()).contains("Give each plan var.team as you did this one");
+  }
+
+  @Test
   void aPlanOfOpenTofuIsAppliedWithOpenTofu() {
     Case tofu =
         Case.of("demo")

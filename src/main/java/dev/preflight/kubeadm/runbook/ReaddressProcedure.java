@@ -86,7 +86,8 @@ public final class ReaddressProcedure {
                 moves.stream()
                     .map(move -> move.node() + " from " + move.from() + " to " + move.to())
                     .toList())
-            + ". The old IP addresses work until the end, so every step can be undone. Run every block from one folder. Each stops at its first failure, and waits up to five minutes for a restart.",
+            + ". The old IP addresses work until the end, so every step can be undone. Run every block from one folder. Each stops at its first failure, and waits up to five minutes for a restart."
+            + Terraform.untracedVariables(input),
         Optional.empty(),
         steps,
         moves.stream().map(move -> move.member().machine().resource().address()).toList());

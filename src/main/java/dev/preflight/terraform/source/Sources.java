@@ -29,6 +29,7 @@ public final class Sources {
   private final Optional<Terragrunt> unit;
   private final ModuleScope root;
   private final Lazy<List<SourceFile>> ownFiles;
+  private final RootVariables variables;
 
   private Sources(SourceTree tree, Plan plan) {
     this.plan = plan;
@@ -37,8 +38,9 @@ public final class Sources {
         unit.map(Terragrunt::folders)
             .orElseGet(() -> new Terragrunt.Folders(Optional.of(tree.root()), tree.root()));
     ModuleCode code = ModuleCode.root(tree, folders, plan.configuration().module(List.of()));
-    RootVariables variables = new RootVariables(tree, plan.configuration().variables(), unit);
+    this.variables = new RootVariables(tree, code, plan.configuration().variables(), unit);
     this.root = new ModuleScope(code, variables::value, Optional.empty(), budget);
+
     this.ownFiles =
         new Lazy<>(
             () ->
@@ -54,6 +56,10 @@ public final class Sources {
   /** The plan stands in for modules whose code is not on disk. */
   public static Sources open(Path root, Plan plan) {
     return new Sources(new SourceTree(root, plan.isByOpenTofu()), plan);
+  }
+
+  public PlanVariables planVariables() {
+    return variables.toPlanAgain();
   }
 
   public boolean isTerragruntUnit() {
