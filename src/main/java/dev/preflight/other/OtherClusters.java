@@ -12,6 +12,7 @@ import dev.preflight.platform.Platform;
 import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,29 +48,36 @@ public final class OtherClusters implements Platform<OtherClusters.Found> {
     List<Cluster> clusters = new ArrayList<>();
     boolean keepsOne = false;
     for (Map.Entry<String, Type> type : types.entrySet()) {
+      Set<String> changing = new HashSet<>();
       for (Resource resource : plan.ofType(type.getKey())) {
         if (resource.action().destroys() || resource.action().creates()) {
           clusters.add(cluster(resource, type.getValue()));
+          changing.add(nameOf(resource, type.getValue()));
         } else {
           keepsOne = true;
         }
       }
+      keepsOne |=
+          plan.ofType("data." + type.getKey()).stream()
+              .anyMatch(lookup -> !changing.contains(nameOf(lookup, type.getValue())));
     }
     return new Found(Model.of(clusters, keepsOne));
   }
 
-  private static Cluster cluster(Resource resource, Type type) {
+  private static String nameOf(Resource resource, Type type) {
     String path = type.nameAttribute();
-    String name =
-        resource
-            .before()
-            .get(path)
-            .text()
-            .or(resource.after().get(path)::text)
-            .orElse(resource.address().text());
+    return resource
+        .before()
+        .get(path)
+        .text()
+        .or(resource.after().get(path)::text)
+        .orElse(resource.address().text());
+  }
+
+  private static Cluster cluster(Resource resource, Type type) {
     return Cluster.of(
         resource,
-        name,
+        nameOf(resource, type),
         type.platform(),
         ControlPlane.steadyAt(Optional.empty()),
         List.of(),

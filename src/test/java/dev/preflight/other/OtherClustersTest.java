@@ -82,4 +82,16 @@ class OtherClustersTest {
     plan.add(GKE, SHOP, SHOP, "no-op");
     assertThat(plan.report().notUnderstood()).anyMatch(it -> it.address().text().equals(address));
   }
+
+  @ParameterizedTest
+  @CsvSource({"shop, 0", "lab, 2"})
+  void aClusterThatIsOnlyLookedUpStaysToo(String name, int notUnderstood) {
+    String lookup = Edits.json("{'name':'%s'}", name);
+    Case plan =
+        empty()
+            .add(GKE, "null", SHOP, "create")
+            .add("data.google_container_cluster.it", lookup, lookup, "read")
+            .add("helm_release.web", "null", Edits.json("{'name':'web','chart':'web'}"), "create");
+    assertThat(plan.report().notUnderstood()).hasSize(notUnderstood);
+  }
 }

@@ -120,7 +120,7 @@ class StateFilesTest {
     ClusterState state = Listings.stateOf(node("a", "1"), pod("p", "", ""), DEPLOYMENT);
     assertThat(known(state.budgets())).isEmpty();
     assertThat(state.assumptions().get(0))
-        .contains("no PodDisruptionBudget", ClusterState.LISTING_COMMAND);
+        .contains("no PodDisruptionBudget", "or CronJob", ClusterState.LISTING_COMMAND);
     assertThat(state.assumptions().get(1)).contains("is in shop", "-A");
     assertThat(state.configMaps().awsAuth().whyUnavailable().orElseThrow())
         .contains("kubectl get configmap -n kube-system aws-auth");

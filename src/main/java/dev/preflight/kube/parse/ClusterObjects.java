@@ -126,7 +126,7 @@ public final class ClusterObjects {
         coversCreation(hook, List.of("pods", "pods/*", "*", "*/*")),
         FieldTypes.labelSelector(hook.get("namespaceSelector")).orElse(LabelSelector.EVERYTHING),
         FieldTypes.labelSelector(hook.get("objectSelector")).orElse(LabelSelector.EVERYTHING),
-        Optional.of(coversCreation(hook, List.of("pods/eviction", "pods/*", "*/*"))),
+        Optional.of(coversCreation(hook, List.of("pods/eviction", "pods/*", "*/eviction", "*/*"))),
         Optional.of(!hook.get("matchConditions").items().isEmpty()));
   }
 

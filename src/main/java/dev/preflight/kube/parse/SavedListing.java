@@ -148,8 +148,11 @@ public final class SavedListing {
       return List.of();
     }
     List<String> sentences = new ArrayList<>();
+    // A CronJob between its runs leaves no trace, though it needs its role.
+    Stream<Kind<?>> untraced =
+        listing.holds(Kind.CSI_NODES) ? Stream.empty() : Stream.of(Kind.CRON_JOBS);
     List<String> none =
-        COMPANIONS.stream()
+        Stream.concat(COMPANIONS.stream(), untraced)
             .filter(kind -> !listing.holds(kind) && isTakenAsEmpty(kind))
             .map(kind -> kind.name)
             .toList();

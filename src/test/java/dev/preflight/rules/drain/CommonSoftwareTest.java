@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Software that looks as if it breaks a drain and does not, and what hides behind an operator. */
 class CommonSoftwareTest extends DrainLab {
@@ -92,8 +93,9 @@ class CommonSoftwareTest extends DrainLab {
         Severity.BLOCKER);
   }
 
-  @Test
-  void strimziRollsItsBrokersOnlyWithDrainCleaner() {
+  @ParameterizedTest
+  @ValueSource(strings = {"pods/eviction", "*/eviction"})
+  void strimziRollsItsBrokersOnlyWithDrainCleaner(String resource) {
     App kafka =
         App.of("StrimziPodSet", "kafka", "old-1", "old-1", "old-3")
             .label("strimzi.io/cluster", "main")
@@ -105,11 +107,7 @@ class CommonSoftwareTest extends DrainLab {
     only(
         lab.withObject(
             LabObjects.webhook(
-                "strimzi",
-                "strimzi-drain-cleaner",
-                "pods/eviction",
-                "'failurePolicy': 'Ignore'",
-                "shop")),
+                "strimzi", "strimzi-drain-cleaner", resource, "'failurePolicy': 'Ignore'", "shop")),
         BLOCKS,
         Severity.NOTE);
   }
