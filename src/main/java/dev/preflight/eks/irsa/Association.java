@@ -58,6 +58,22 @@ public record Association(
         .collect(Collectors.toSet());
   }
 
+  boolean isOfAddon() {
+    return !prefix.isEmpty();
+  }
+
+  /** Whether it is this one, on either side of the apply. */
+  boolean isSameAs(Association other) {
+    return resource.equals(other.resource) && account.equals(other.account);
+  }
+
+  /** An add-on's block leaves the namespace out. */
+  boolean mayServeSameAccountAs(Association other) {
+    return isOfAddon() != other.isOfAddon()
+        ? account.name().equals(other.account.name())
+        : account.isLiteral() && account.equals(other.account);
+  }
+
   boolean isTagged() {
     return !values.get(NO_TAGS).isTrue();
   }

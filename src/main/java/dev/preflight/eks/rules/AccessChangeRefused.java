@@ -10,6 +10,8 @@ import dev.preflight.eks.access.AuthMode;
 import dev.preflight.eks.access.AwsAuthResource;
 import dev.preflight.eks.access.ClusterAccess;
 import dev.preflight.eks.cluster.ClusterValidation;
+import dev.preflight.eks.irsa.Association;
+import dev.preflight.eks.irsa.DuplicateAssociations;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Needs;
 import dev.preflight.model.AttributeRef;
@@ -21,8 +23,9 @@ import dev.preflight.rules.Rule;
 import dev.preflight.terraform.plan.Action;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** A change to the authentication mode, an access entry or aws-auth that the API turns down. */
+/** A change to who has access, for people or for pods, that the API turns down. */
 public final class AccessChangeRefused implements Rule<EksAnalysis> {
   @Override
   public String id() {
@@ -31,13 +34,20 @@ public final class AccessChangeRefused implements Rule<EksAnalysis> {
 
   @Override
   public Needs needs(EksAnalysis planOnly) {
-    return AccessAnalysis.changesIn(planOnly.plan())
-        ? planOnly.access().needs(access -> !created(access).isEmpty())
-        : Needs.NONE;
+    Needs entries =
+        AccessAnalysis.changesIn(planOnly.plan())
+            ? planOnly.access().needs(access -> !created(access).isEmpty())
+            : Needs.NONE;
+    return associations(planOnly).map(DuplicateAssociations::needs).reduce(entries, Needs::merge);
+  }
+
+  private static Stream<DuplicateAssociations> associations(EksAnalysis eks) {
+    return eks.clusters().stream().filter(Association::anyAfter).map(DuplicateAssociations::new);
   }
 
   @Override
   public void check(EksAnalysis eks, Findings out) {
+    associations(eks).forEach(all -> all.check(out));
     if (!AccessAnalysis.changesIn(eks.plan())) {
       return;
     }

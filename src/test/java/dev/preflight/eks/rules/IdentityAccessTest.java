@@ -339,11 +339,16 @@ class IdentityAccessTest {
   }
 
   @Test
-  void anAssociationThatMovesOutOfAnAddonIsNoLoss() {
+  void anAssociationThatMovesOutOfAnAddonIsNoLossButRacesWithIt() {
     Case plan = movedToAddon("orders", BLOCK, "");
     String values = plan.change(ASSOCIATION).get("before").toString();
     Edits.create(Variants.without(plan, ASSOCIATION), ASSOCIATION, values);
-    assertThat(plan.check().alarms()).isEmpty();
+    plan.check().onlyAlarm("access-change-refused", Severity.WARNING);
+  }
+
+  @Test
+  void whetherAnAddonTakesAnAssociationOverIsNotKnown() {
+    movedToAddon("orders", "", BLOCK).check().only("access-change-refused", Severity.NOTE);
   }
 
   @Test
