@@ -94,6 +94,22 @@ public final class Ec2 {
       List<String> securityGroupIds,
       Optional<String> userDataDigest) {
 
+    /**
+     * By a number, {@code $Latest} or {@code $Default}, of a template's versions in their order.
+     */
+    public static Optional<LaunchTemplateVersion> named(
+        String name, List<LaunchTemplateVersion> all) {
+      return all.stream()
+          .filter(
+              one ->
+                  switch (name) {
+                    case "$Latest" -> true;
+                    case "$Default" -> one.isDefault;
+                    default -> name.equals(String.valueOf(one.number));
+                  })
+          .reduce((earlier, later) -> later);
+    }
+
     public static String digest(String userData) {
       return UUID.nameUUIDFromBytes(userData.getBytes(StandardCharsets.UTF_8)).toString();
     }

@@ -1,12 +1,11 @@
 package dev.preflight.eks.access;
 
-import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
 import dev.preflight.aws.iam.Truth;
+import dev.preflight.eks.cluster.AwsLookups;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.fact.Fact;
-import dev.preflight.fact.Facts;
 import dev.preflight.fact.MissingInput;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.AttributeRef;
@@ -68,7 +67,7 @@ public record MetadataAccess(
     String family =
         nodes.amiType(when, KubeVersion.of(side.get("version")).or(cluster::target)).orElse("");
     if (template.isEmpty() && !(named.isUnset() && side.get("launch_configuration").isUnset())) {
-      return ofTemplateElsewhere(group, family, named, cluster.aws());
+      return ofTemplateElsewhere(group, family, named, cluster.lookups());
     }
     Resource source = template.orElse(group);
     // What a new template leaves unset shows as unknown; in an update, unknown may be anything.
@@ -117,23 +116,18 @@ public record MetadataAccess(
   }
 
   private static MetadataAccess ofTemplateElsewhere(
-      Resource group, String family, Value named, Facts aws) {
-    Fact<List<Ec2.LaunchTemplateVersion>> versions =
-        aws.get(
-            AwsTopic.LAUNCH_TEMPLATE,
-            named.get("id").text().or(() -> named.get("launch_template_id").text()).orElse(""));
+      Resource group, String family, Value named, AwsLookups aws) {
+    Fact<Ec2.LaunchTemplateVersion> read = aws.templateVersion(named);
     AttributeRef setting =
         AttributeRef.of(group, EksGroup.templatePath(group.after()) + ".version");
-    Value version = named.get("version");
-    Optional<Ec2.LaunchTemplateVersion> used =
-        versions.known().stream()
-            .flatMap(List::stream)
-            .filter(one -> version.texts().contains(String.valueOf(one.number())))
-            .findFirst();
+    Optional<Ec2.LaunchTemplateVersion> used = read.known();
     Optional<Ec2.MetadataOptions> options =
         used.flatMap(Ec2.LaunchTemplateVersion::metadataOptions);
     int hops = used.map(one -> one.metadataHopLimit().orElse(0)).orElse(0);
-    String template = "version " + version.shown() + " of the launch template ";
+    String template =
+        "version "
+            + used.map(Ec2.LaunchTemplateVersion::number).orElse(0L)
+            + " of the launch template ";
     if (options.filter(set -> set.httpEndpoint().equals("disabled")).isPresent()) {
       return new MetadataAccess(Truth.NO, template + "disables http_endpoint", setting);
     }
@@ -142,7 +136,7 @@ public record MetadataAccess(
     }
     if (hops == 0 || (hops == 1 && options.isEmpty())) {
       return new MetadataAccess(
-          Truth.MAYBE, "its launch template is not in this plan", setting, versions.missing());
+          Truth.MAYBE, "its launch template is not in this plan", setting, read.missing());
     }
     return new MetadataAccess(Truth.of(hops > 1), template + "has a hop limit of " + hops, setting);
   }

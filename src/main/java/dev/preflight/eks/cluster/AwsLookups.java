@@ -7,6 +7,7 @@ import dev.preflight.aws.vpc.Egress;
 import dev.preflight.aws.vpc.Routing;
 import dev.preflight.aws.vpc.Subnets;
 import dev.preflight.eks.nodegroup.EksGroup;
+import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.KubeVersion;
@@ -82,16 +83,23 @@ public final class AwsLookups {
   /** {@link EksGroup#launch}, with what AWS tells of a template that the plan does not show. */
   public Value launch(EksGroup group, Side side) {
     Value planned = group.launch(side);
-    Value named = group.templateBlock(side);
-    if (!planned.isUnknown()) {
-      return planned;
-    }
-    return aws.get(AwsTopic.LAUNCH_TEMPLATE, named.get("id").text().orElse("")).known().stream()
-        .flatMap(List::stream)
-        .filter(one -> named.get("version").texts().contains(String.valueOf(one.number())))
-        .findFirst()
-        .map(AwsLookups::asPlanned)
-        .orElse(planned);
+    return planned.isUnknown()
+        ? templateVersion(group.templateBlock(side))
+            .known()
+            .map(AwsLookups::asPlanned)
+            .orElse(planned)
+        : planned;
+  }
+
+  /** The version of a launch template that a group's block names, as AWS has it. */
+  public Fact<Ec2.LaunchTemplateVersion> templateVersion(Value block) {
+    String id = block.get("id").text().or(block.get("launch_template_id")::text).orElse("");
+    Value version = block.get("version");
+    String name = version.isUnset() ? "$Default" : version.text().orElse("");
+    return aws.get(AwsTopic.LAUNCH_TEMPLATE, id)
+        .flatMap(
+            all ->
+                Ec2.LaunchTemplateVersion.named(name, all).map(Fact::of).orElseGet(Fact::absent));
   }
 
   private static Value asPlanned(Ec2.LaunchTemplateVersion version) {

@@ -12,6 +12,7 @@ import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.model.Phrases;
 import dev.preflight.model.VersionPin;
+import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Configuration;
 import dev.preflight.terraform.plan.Resource;
 import java.util.List;
@@ -81,7 +82,7 @@ public final class NodeGroups {
     Optional<NodeShape> after = before;
     if (refusals.comeFirst()) {
       operation = new Operation.Untouched();
-    } else if (resource.action().changes()) {
+    } else if (resource.action().changes() || followsChangedTemplate(group)) {
       boolean newNodes = resource.action().creates() || operation.kind() == Operation.Kind.ROLL;
       after =
           resource.existsAfter() ? Optional.of(shapes.after(before, newNodes)) : Optional.empty();
@@ -100,6 +101,13 @@ public final class NodeGroups {
         undecided(refusals.undecided(), name(group)),
         Optional.of(Membership.GROUP_LABEL).filter(label -> group.isManaged()),
         Optional.empty());
+  }
+
+  /** An Auto Scaling group can launch from a new version with no change of its own. */
+  private static boolean followsChangedTemplate(EksGroup group) {
+    return !group.isManaged()
+        && group.resource().existsAfter()
+        && group.templateAfter().filter(it -> it.action() == Action.UPDATE).isPresent();
   }
 
   private static List<NodeGroup.Undecided> undecided(List<String> attributes, String name) {

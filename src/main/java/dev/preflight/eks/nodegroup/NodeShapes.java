@@ -56,7 +56,8 @@ public final class NodeShapes {
             .or(() -> image.isPresent() ? oldestKubelet() : Optional.empty())
             .or(() -> KubeVersion.of(side.get("version")))
             .or(this::oldestKubelet);
-    return shape(side, group.launchBefore(), version, image, group.subnetsBefore());
+    return shape(
+        side, group.launchBefore(), group.launchBefore(), version, image, group.subnetsBefore());
   }
 
   /** {@code newNodes} says whether the nodes take up what the launch template has become. */
@@ -80,34 +81,27 @@ public final class NodeShapes {
               .or(() -> cluster.controlPlane().after().filter(any -> resource.action().creates()));
       image = requestedRelease();
     }
+    // Auto Scaling adds instances from the changed launch template, though the running ones stay.
     return shape(
         resource.after(),
         launch,
+        group.isManaged() ? launch : nextLaunch(),
         version,
         image,
         Subnets.named(cluster.plan(), resource, group.subnetsAttribute()));
   }
 
+  /** {@code next} is what a further node would launch from. */
   private NodeShape shape(
       Value side,
       Value launch,
+      Value next,
       Optional<KubeVersion> version,
       Optional<NodeShape.Image> image,
       List<String> subnets) {
     List<String> types = instanceTypes(cluster, resource, side, launch);
-    boolean sameMachines = types.equals(instanceTypes(resource.before(), group.launchBefore()));
-    boolean capped =
-        group.isManaged()
-            && launch.get("image_id").isUnset()
-            && !side.get("ami_type").texts().contains("CUSTOM");
-    Machines machines =
-        new Machines(
-            cluster,
-            types,
-            sameMachines ? liveNodes : List.of(),
-            type ->
-                SelfManagedNodes.maxPods(launch)
-                    .orElse(capped ? EksAllocatable.podCap(type) : Integer.MAX_VALUE));
+    Machines machines = machines(side, launch);
+    Machines further = next.equals(launch) ? machines : machines(side, next);
     Optional<String> name = side.get(group.nameAttribute()).text();
     return new NodeShape(
         name,
@@ -118,7 +112,23 @@ public final class NodeShapes {
         zones(side, subnets),
         subnets,
         registration(side, launch, machines.labels(side)),
-        machines.allocatable().map(live -> lowered(launch).map(live::withPods).orElse(live)));
+        further.allocatable().map(live -> lowered(next).map(live::withPods).orElse(live)));
+  }
+
+  private Machines machines(Value side, Value launch) {
+    List<String> types = instanceTypes(cluster, resource, side, launch);
+    boolean sameMachines = types.equals(instanceTypes(resource.before(), group.launchBefore()));
+    boolean capped =
+        group.isManaged()
+            && launch.get("image_id").isUnset()
+            && !side.get("ami_type").texts().contains("CUSTOM");
+    return new Machines(
+        cluster,
+        types,
+        sameMachines ? liveNodes : List.of(),
+        type ->
+            SelfManagedNodes.maxPods(launch)
+                .orElse(capped ? EksAllocatable.podCap(type) : Integer.MAX_VALUE));
   }
 
   /** A max-pods below the one that the live nodes were started with. */

@@ -7,12 +7,14 @@ import dev.preflight.aws.AwsScope;
 import dev.preflight.aws.AwsScopes;
 import dev.preflight.aws.AwsTopic;
 import dev.preflight.aws.Ec2;
+import dev.preflight.eks.rules.Variants;
 import dev.preflight.fact.Fact;
 import dev.preflight.fact.Facts;
 import dev.preflight.kube.Taint;
 import dev.preflight.model.Draining;
 import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeGroup;
+import dev.preflight.model.NodeShape;
 import dev.preflight.model.Operation;
 import dev.preflight.rules.Severity;
 import dev.preflight.terraform.plan.Plan;
@@ -268,5 +270,36 @@ class NodeGroupsTest {
             .after(WEB, "/launch_template/0/version", '"' + version + '"');
     assertThat(group(plan).operation().kind()).isEqualTo(Operation.Kind.ROLL);
     assertThat(group(plan).after().orElseThrow().registration().taints()).hasSize(taints);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"$Latest, true", "1, false"})
+  void aFurtherInstanceIsOfTheTemplateThatItsGroupNamesThoughNoneIsRefreshed(
+      String version, boolean larger) {
+    String group = "aws_autoscaling_group.workers";
+    String template = "{'id':'lt-1','instance_type':'%s','latest_version':%s}";
+    Case plan =
+        Variants.unchanged("in-use/claim-replaced")
+            .add(
+                "aws_launch_template.workers",
+                Edits.json(template, "m5.large", 1),
+                Edits.json(template, "m5.4xlarge", 2),
+                "update");
+    Edits.standing(
+        plan,
+        group,
+        Edits.json(
+            "{'name':'workers','max_size':3,'tag':[{'key':'kubernetes.io/cluster/shop','value':'owned'}],'launch_template':[{'id':'lt-1','version':'%s'}]}",
+            version));
+    NodeShape after =
+        plan.model().clusters().get(0).groups().stream()
+            .filter(it -> it.address().text().equals(group))
+            .findFirst()
+            .orElseThrow()
+            .after()
+            .orElseThrow();
+    assertThat(after.instanceTypes()).doesNotContain("m5.4xlarge");
+    assertThat(after.allocatable().orElseThrow().resources().cpuMillis() > 15_000)
+        .isEqualTo(larger);
   }
 }

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ImdsAccessLostTest {
   private static final String RULE = "imds-access-lost";
@@ -123,9 +125,14 @@ class ImdsAccessLostTest {
 
   /** The node group moves from version 1 to 2 of a launch template that only AWS shows. */
   private static Checked movedBetween(Ec2.LaunchTemplateVersion... versions) {
+    return movedTo("2", versions);
+  }
+
+  private static Checked movedTo(String version, Ec2.LaunchTemplateVersion... versions) {
     Case plan = Case.of("incidents/hop-limit-lowered-to-one");
     String id = Edits.id(plan, TEMPLATE);
-    Variants.without(plan, TEMPLATE).after(SYSTEM, "/launch_template/0/version", "\"2\"");
+    Variants.without(plan, TEMPLATE)
+        .after(SYSTEM, "/launch_template/0/version", Variants.quoted(version));
     return Variants.withAws(
             plan, Facts.builder().put(AwsTopic.LAUNCH_TEMPLATE, id, List.of(versions)))
         .check();
@@ -135,7 +142,7 @@ class ImdsAccessLostTest {
       int number, int hops, Optional<Ec2.MetadataOptions> options) {
     return new Ec2.LaunchTemplateVersion(
         number,
-        false,
+        number == 2,
         Optional.empty(),
         Optional.empty(),
         OptionalInt.of(hops),
@@ -170,5 +177,18 @@ class ImdsAccessLostTest {
             movedBetween(version(1, 1, Optional.empty()), version(2, 1, Optional.empty()))
                 .unchecked())
         .contains(RULE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"$Latest, 1", "$Default, 0"})
+  void aVersionThatIsNamedByAWordIsLookedUp(String version, int warnings) {
+    Checked moved =
+        movedTo(
+            version,
+            version(1, 2, tokens("required")),
+            version(2, 2, tokens("required")),
+            version(3, 1, tokens("required")));
+    assertThat(moved.of(RULE, Severity.WARNING)).hasSize(warnings);
+    assertThat(moved.unchecked()).doesNotContain(RULE);
   }
 }
