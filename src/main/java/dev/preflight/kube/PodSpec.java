@@ -97,4 +97,24 @@ public record PodSpec(
         .flatMap(container -> Optional.ofNullable(container.flags().get(name)).stream())
         .findFirst();
   }
+
+  public PodSpec requesting(Resources others) {
+    return new PodSpec(
+        others,
+        placement,
+        hostPorts,
+        namedPorts,
+        hostNetwork,
+        priority,
+        priorityClassName,
+        preemptionPolicy,
+        schedulerName,
+        gated,
+        serviceAccountName,
+        claimNames,
+        localVolumes,
+        gracePeriodSeconds,
+        containers,
+        lifecycleIfSaved);
+  }
 }

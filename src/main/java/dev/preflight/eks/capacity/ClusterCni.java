@@ -9,6 +9,7 @@ import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.io.json.Value;
 import dev.preflight.kube.Container;
 import dev.preflight.kube.Node;
+import dev.preflight.model.NodeConventions;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeShape;
 import java.util.List;
@@ -80,6 +81,17 @@ public record ClusterCni(
               "the VPC CNI's settings were not read; use --live, or pass a listing with DaemonSets to --state");
     }
     return new ClusterCni(eks, present, planned, doubt, foreign, podSubnets(eks, after));
+  }
+
+  /** A cap on each node's pod IPs that is in place and stays. A new one is reported by itself. */
+  public Optional<NodeConventions.PodIps> standingLimit() {
+    return planned
+        .cap()
+        .filter(cap -> doubt.isEmpty() && present.cap().equals(planned.cap()))
+        .map(
+            cap ->
+                new NodeConventions.PodIps(
+                    VpcCniSettings.DAEMON_SET, cap, "MINIMUM_IP_TARGET without WARM_IP_TARGET"));
   }
 
   List<VpcCniSettings> candidates() {

@@ -6,6 +6,7 @@ import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Container;
 import dev.preflight.kube.Controller;
+import dev.preflight.kube.WorkloadId;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,8 @@ public record VpcCniSettings(Map<String, String> env) {
   /** As EKS installs it. */
   public static final VpcCniSettings DEFAULTS =
       new VpcCniSettings(Map.of("WARM_PREFIX_TARGET", "1"));
+
+  static final WorkloadId DAEMON_SET = new WorkloadId("kube-system", "DaemonSet", "aws-node");
 
   private static final String SUBNET_DISCOVERY = "ENABLE_SUBNET_DISCOVERY";
   private static final String ENI_CONFIG_KEY = "k8s.amazonaws.com/eniConfig";
@@ -56,7 +59,7 @@ public record VpcCniSettings(Map<String, String> env) {
   static Optional<Container> container(ClusterState state) {
     return state
         .controllers()
-        .find(Controller.Kind.DAEMON_SET, "kube-system", "aws-node")
+        .find(Controller.Kind.DAEMON_SET, DAEMON_SET.namespace(), DAEMON_SET.name())
         .known()
         .flatMap(
             daemons ->
@@ -156,6 +159,16 @@ public record VpcCniSettings(Map<String, String> env) {
         number("WARM_PREFIX_TARGET", 0),
         number("WARM_IP_TARGET", 0),
         number("MINIMUM_IP_TARGET", 0));
+  }
+
+  /**
+   * The most IP addresses that a node of any type gets for its pods, where the targets cap them.
+   */
+  Optional<Integer> cap() {
+    int unit = flag("ENABLE_PREFIX_DELEGATION", false) ? WarmPool.PREFIX_SIZE : 1;
+    return Optional.of(targets())
+        .filter(it -> it.stopAtMinimum() && !ipv6())
+        .map(it -> unit * WarmPool.divideUp(it.minimumAddresses(), unit));
   }
 
   boolean discoversSubnets() {

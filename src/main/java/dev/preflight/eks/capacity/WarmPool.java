@@ -11,7 +11,7 @@ import dev.preflight.model.SubnetLoad;
  * @param maxPods the pool stops growing once it can serve this many
  */
 public record WarmPool(int enis, int slots, int maxPods, boolean prefixes, Targets targets) {
-  private static final int PREFIX_SIZE = 16;
+  static final int PREFIX_SIZE = 16;
 
   /** What is kept spare. Either address target overrides the other two. */
   public record Targets(int enis, int prefixes, int addresses, int minimumAddresses) {

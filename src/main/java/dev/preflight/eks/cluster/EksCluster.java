@@ -8,6 +8,7 @@ import dev.preflight.aws.iam.OidcProvider;
 import dev.preflight.aws.vpc.Subnets;
 import dev.preflight.eks.EksPlatform;
 import dev.preflight.eks.addon.PlannedAddon;
+import dev.preflight.eks.capacity.ClusterCni;
 import dev.preflight.eks.nextnode.NextNodes;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.eks.nodegroup.NodeGroups;
@@ -328,7 +329,8 @@ public final class EksCluster {
         controlPlane(),
         planned.get().stream().map(group -> group.failing(nextNodes().failureOf(group))).toList(),
         state(),
-        EksPlatform.NODES);
+        EksPlatform.NODES.with(
+            state().known().flatMap(read -> ClusterCni.of(this).standingLimit())));
   }
 
   /** The ARN of the IAM OIDC provider for its issuer, in its own AWS account. */

@@ -7,8 +7,10 @@ import dev.preflight.model.AttributeRef;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A Kubernetes object that the plan manages, as a manifest on each side of the apply.
@@ -20,6 +22,11 @@ import java.util.Set;
  */
 public record PlannedObject(
     Resource resource, Value before, Value after, String attribute, boolean partial) {
+
+  private static final Map<String, Kind<Controller>> WORKLOADS =
+      Stream.of(
+              Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS, Kind.REPLICATION_CONTROLLERS)
+          .collect(Collectors.toMap(kind -> kind.name, kind -> kind));
 
   private Value either() {
     return after.get("kind").text().isPresent() ? after : before;
@@ -73,16 +80,16 @@ public record PlannedObject(
         : ObjectSet.read(kind, placed());
   }
 
-  /** Whether it is the whole of a Deployment or a StatefulSet. */
+  /** Whether it is the whole of a controller that keeps pods running. */
   public boolean isWorkload() {
-    return !partial && Set.of("Deployment", "StatefulSet").contains(id().type());
+    return !partial && WORKLOADS.containsKey(id().type());
   }
 
-  /** The Deployment or StatefulSet that it is after the apply. */
+  /** The controller that it is after the apply. */
   public Optional<Controller> controller() {
-    return isWorkload() && stays()
-        ? read(kind().equals("Deployment") ? Kind.DEPLOYMENTS : Kind.STATEFUL_SETS)
-        : Optional.empty();
+    return Optional.ofNullable(WORKLOADS.get(id().type()))
+        .filter(any -> !partial && stays())
+        .flatMap(this::read);
   }
 
   /** The manifest after the apply, with the namespace that it lands in. */

@@ -13,6 +13,9 @@ import dev.preflight.kube.Service;
 import dev.preflight.kube.ServiceAccount;
 import dev.preflight.kube.Webhook;
 import dev.preflight.rehearsal.cluster.Baseline;
+import dev.preflight.rehearsal.cluster.ControllerRef;
+import dev.preflight.rehearsal.cluster.SimulatedCluster;
+import dev.preflight.rehearsal.cluster.SimulatedPod;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -87,9 +90,32 @@ public final class Policies {
     return given.minus(Sizes.of(pod.spec()).requested()).plus(review(pod).sizes().requested());
   }
 
-  /** Why the pods of a template are refused, quotas and webhooks aside. */
+  /** Why the pods of a template are refused, once its old ones have gone. Webhooks are left out. */
   public Optional<Setback> refusalOf(Controller controller) {
-    return review(Pod.of(controller)).setback();
+    Pod template = nextPodOf(controller);
+    return review(template).setback().or(() -> quotaRefusal(controller, template));
+  }
+
+  /** With the requests that today's LimitRanges give it. */
+  public Pod nextPodOf(Controller controller) {
+    Pod pod = Pod.of(controller);
+    return pod.running(pod.spec().requesting(requestsOf(pod)));
+  }
+
+  private Optional<Setback> quotaRefusal(Controller controller, Pod template) {
+    if (quotasIn(controller.namespace()).isEmpty()) {
+      return Optional.empty();
+    }
+    SimulatedCluster cluster = new SimulatedCluster(baseline, controller.namespace()::equals);
+    cluster.deletePodsOf(controller.id());
+    Quotas usage = new Quotas(cluster, this);
+    Optional<Setback> refusal = Optional.empty();
+    for (int i = 0; i < Math.max(1, controller.replicas()) && refusal.isEmpty(); i++) {
+      SimulatedPod pod = cluster.create(template, ControllerRef.of(controller.id()));
+      refusal = usage.refusal(pod);
+      cluster.admit(pod);
+    }
+    return refusal;
   }
 
   Review review(Pod pod) {

@@ -20,7 +20,8 @@ public record Setback(Cause cause, String detail, boolean sure) {
     WEBHOOK,
     IMAGE_PULL,
     IMAGE_NEVER_PULLED,
-    ARCHITECTURE;
+    ARCHITECTURE,
+    NO_IP_ADDRESS;
 
     public boolean isMissingObject() {
       return this == SERVICE_ACCOUNT || this == PRIORITY_CLASS || this == RUNTIME_CLASS;

@@ -31,6 +31,10 @@ import java.util.stream.Stream;
 
 /** The cluster before the apply, indexed once for all the runs of a rehearsal. */
 public final class Baseline {
+  /** Every cluster has these classes, whether or not a listing shows them. */
+  private static final Map<String, Integer> BUILT_IN_PRIORITIES =
+      Map.of("system-cluster-critical", 2_000_000_000, "system-node-critical", 2_000_001_000);
+
   /** A live pod, with the pods that stand in for it. */
   public record Owned(Pod pod, ControllerRef workload) {}
 
@@ -211,7 +215,9 @@ public final class Baseline {
   public int priorityOf(PodSpec spec) {
     return spec.priority().isPresent()
         ? spec.priority().getAsInt()
-        : priorityClassOf(spec).map(PriorityClass::value).orElse(0);
+        : priorityClassOf(spec)
+            .map(PriorityClass::value)
+            .orElse(BUILT_IN_PRIORITIES.getOrDefault(spec.priorityClassName(), 0));
   }
 
   public boolean mayPreempt(PodSpec spec) {

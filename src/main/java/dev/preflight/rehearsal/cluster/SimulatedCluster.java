@@ -3,6 +3,7 @@ package dev.preflight.rehearsal.cluster;
 import dev.preflight.kube.LabelSelector;
 import dev.preflight.kube.Node;
 import dev.preflight.kube.Pod;
+import dev.preflight.kube.WorkloadId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -196,6 +197,12 @@ public final class SimulatedCluster {
     count(pod, -1);
     pod.start(phase, ready);
     count(pod, +1);
+  }
+
+  public void deletePodsOf(WorkloadId workload) {
+    matching(workload.namespace(), LabelSelector.EVERYTHING).stream()
+        .filter(pod -> pod.workload().ref().owner().equals(workload))
+        .forEach(this::delete);
   }
 
   public void delete(SimulatedPod pod) {

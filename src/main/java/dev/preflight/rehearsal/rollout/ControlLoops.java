@@ -4,6 +4,7 @@ import dev.preflight.kube.Pod;
 import dev.preflight.rehearsal.Harm;
 import dev.preflight.rehearsal.admission.Admission;
 import dev.preflight.rehearsal.admission.Images;
+import dev.preflight.rehearsal.admission.PodAddresses;
 import dev.preflight.rehearsal.admission.Setback;
 import dev.preflight.rehearsal.autoscaling.Autoscalers;
 import dev.preflight.rehearsal.cluster.SimulatedCluster;
@@ -31,6 +32,7 @@ final class ControlLoops {
   private final Owners owners;
   private final Admission admission;
   private final Images images;
+  private final Optional<PodAddresses> addresses;
   private final DrainOrder order;
   private final Random chance;
   private final Backlog<SimulatedPod> unadmitted = new Backlog<>();
@@ -60,6 +62,7 @@ final class ControlLoops {
     owners = new Owners(cluster, groups.policies());
     admission = new Admission(cluster, groups.policies());
     images = groups.images();
+    addresses = groups.podAddresses();
     // These stand in lines of their own, as no autoscaler is asked for them.
     // A Pending pod that seems to fit today is held back by something that is not modelled.
     List.copyOf(cluster.pods()).stream()
@@ -233,7 +236,8 @@ final class ControlLoops {
       cluster.start(pod, pod.pod().phase(), false);
       return;
     }
-    Optional<Setback> failure = images.failure(pod, node);
+    Optional<Setback> failure =
+        addresses.flatMap(it -> it.failure(pod, node)).or(() -> images.failure(pod, node));
     failure.ifPresent(why -> failedToStart.put(pod, why));
     boolean runs = failure.filter(why -> why.cause() != Setback.Cause.ARCHITECTURE).isEmpty();
     cluster.start(pod, runs ? Pod.Phase.RUNNING : Pod.Phase.PENDING, failure.isEmpty());

@@ -9,6 +9,7 @@ import dev.preflight.model.KubeVersion;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.Operation;
 import dev.preflight.rehearsal.admission.Images;
+import dev.preflight.rehearsal.admission.PodAddresses;
 import dev.preflight.rehearsal.admission.Policies;
 import dev.preflight.rehearsal.cluster.Baseline;
 import java.util.ArrayList;
@@ -56,6 +57,7 @@ public final class GroupsToRehearse {
   private final Baseline baseline;
   private final Policies policies;
   private final Images images;
+  private final Optional<PodAddresses> podAddresses;
 
   /** The state needs its nodes and pods. */
   public GroupsToRehearse(Cluster cluster, ClusterState state) {
@@ -90,6 +92,8 @@ public final class GroupsToRehearse {
             baseline,
             cluster.controlPlane().after().map(KubeVersion::minor).orElse(Integer.MAX_VALUE));
     images = new Images(baseline);
+    podAddresses =
+        cluster.conventions().podIps().flatMap(limit -> PodAddresses.of(limit, baseline));
   }
 
   public Policies policies() {
@@ -98,6 +102,10 @@ public final class GroupsToRehearse {
 
   Images images() {
     return images;
+  }
+
+  Optional<PodAddresses> podAddresses() {
+    return podAddresses;
   }
 
   NodeLabels labels() {

@@ -75,7 +75,7 @@ final class Owners {
         template.map(it -> copy(old, it.labels(), admitted(it.spec(), old.spec()))).orElse(old);
     Resources requests = policies.requestsOf(next);
     if (!requests.equals(next.spec().requests())) {
-      next = next.running(merged(next.spec(), next.spec(), requests));
+      next = next.running(next.spec().requesting(requests));
     }
     return Optional.of(cluster.create(next, lost.workload().ref()));
   }

@@ -118,6 +118,7 @@ public final class PodNotReplaced extends DrainRule {
       case IMAGE_PULL -> "the image cannot be pulled, and only the old nodes have it";
       case IMAGE_NEVER_PULLED -> "the image is never pulled";
       case ARCHITECTURE -> "the image is built for another architecture";
+      case NO_IP_ADDRESS -> "the CNI has no IP address left on their node";
     };
   }
 
@@ -140,6 +141,8 @@ public final class PodNotReplaced extends DrainRule {
           "put the image in a registry and let it be pulled, unless it is part of the new nodes' machine image";
       case ARCHITECTURE ->
           "use a multi-architecture image, or keep nodes of the old architecture and select them with kubernetes.io/arch";
+      case NO_IP_ADDRESS ->
+          "let the CNI take more IP addresses as pods come, in an earlier apply: on EKS, set WARM_IP_TARGET above 0";
     };
   }
 }

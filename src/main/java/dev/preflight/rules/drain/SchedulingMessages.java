@@ -6,7 +6,7 @@ import dev.preflight.rehearsal.scheduling.Unplaceable;
 import java.util.List;
 
 /** Words for a pod that fits no node. */
-final class SchedulingMessages {
+public final class SchedulingMessages {
   private SchedulingMessages() {}
 
   /** Pods with the same cause are stopped by the same thing. */
@@ -34,7 +34,7 @@ final class SchedulingMessages {
     };
   }
 
-  static String fix(Unplaceable why, List<String> handLabels) {
+  public static String fix(Unplaceable why, List<String> handLabels) {
     if (!handLabels.isEmpty()) {
       return "add "
           + Phrases.list(handLabels)

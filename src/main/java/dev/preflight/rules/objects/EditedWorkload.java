@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A Deployment or StatefulSet that gets new pods from this apply.
+ * A Deployment, StatefulSet, DaemonSet or ReplicationController that gets new pods from this apply.
  *
  * @param policies and {@code nodes} are as they stand once all the plan's objects are written
  */
@@ -39,7 +39,7 @@ public record EditedWorkload(
             edit ->
                 edit
                     .controller()
-                    .filter(it -> it.replicas() > 0)
+                    .filter(it -> it.replicas() > 0 || it.kind() == Controller.Kind.DAEMON_SET)
                     .map(it -> Fact.of(new EditedWorkload(set, edit, it, after.policies(), nodes)))
                     .stream());
   }

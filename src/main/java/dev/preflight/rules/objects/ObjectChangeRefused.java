@@ -20,7 +20,7 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
     return "object-change-refused";
   }
 
-  /** LimitRanges and RuntimeClasses are among the kinds that are read for a drain. */
+  /** Quotas, LimitRanges and RuntimeClasses are among the kinds that are read for a drain. */
   @Override
   public Needs needs(SharedAnalysis planOnly) {
     return Needs.of(
@@ -70,7 +70,9 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
         .filter(why -> !why.cause().isMissingObject() || !edit.mayGetUnseenObjects())
         .ifPresent(why -> refusePods(edit, why, out));
     out.require(
-        edit.set().stateAfter().having(Kind.NAMESPACES, Kind.SERVICE_ACCOUNTS, Kind.LIMIT_RANGES));
+        edit.set()
+            .stateAfter()
+            .having(Kind.NAMESPACES, Kind.SERVICE_ACCOUNTS, Kind.LIMIT_RANGES, Kind.QUOTAS));
   }
 
   private static void refusePods(EditedWorkload edit, Setback why, Findings out) {
@@ -79,6 +81,8 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
         .fix(
             why.cause().isMissingObject()
                 ? "create it in this apply, or correct its name in the pod template"
-                : "make the pod template meet that, or relax it first");
+                : why.isFullQuota()
+                    ? "raise the quota first, or ask for less"
+                    : "make the pod template meet that, or relax it first");
   }
 }

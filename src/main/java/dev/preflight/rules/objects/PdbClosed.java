@@ -88,7 +88,7 @@ public final class PdbClosed implements Rule<SharedAnalysis> {
       Stream<Controller> added =
           edits.values().stream()
               .flatMap(it -> it.controller().stream())
-              .filter(it -> !known.contains(it.id()));
+              .filter(it -> it.isWorkload() && !known.contains(it.id()));
       Side after = Side.of(set.stateAfter(), added);
       Set<String> namespaces =
           edits.keySet().stream().map(ObjectId::namespace).collect(Collectors.toSet());

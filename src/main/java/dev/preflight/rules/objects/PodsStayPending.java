@@ -18,6 +18,7 @@ import dev.preflight.rehearsal.rollout.NodesAfter;
 import dev.preflight.rules.Findings;
 import dev.preflight.rules.Rule;
 import dev.preflight.rules.SharedAnalysis;
+import dev.preflight.rules.drain.SchedulingMessages;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -107,7 +108,9 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
 
   private static void checkWorkload(EditedWorkload edit, Findings out) {
     Optional<String> claim = missingClaim(edit);
-    if (!edit.nodes().suit(edit.planned())) {
+    // A DaemonSet that suits no node makes no pod.
+    boolean isDaemonSet = edit.planned().kind() == Controller.Kind.DAEMON_SET;
+    if (!isDaemonSet && !edit.nodes().suit(edit.planned())) {
       edit.warn(out, "No node takes the new pods of %s, so they stay Pending.")
           .evidence(
               "Its node selector, node affinity and tolerations rule out every node, node group and NodePool that was seen.")
@@ -119,8 +122,10 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
                   + claim.get()
                   + ".")
           .fix("create the claim in this apply, or correct its name");
+    } else if (isDaemonSet) {
+      checkEachNode(edit, out);
     } else {
-      checkRoom(edit, out);
+      edit.nodes().shortfallOf(edit.planned()).ifPresent(it -> reportShortfall(edit, it, out));
     }
   }
 
@@ -135,19 +140,32 @@ public final class PodsStayPending implements Rule<SharedAnalysis> {
         .findFirst();
   }
 
-  private static void checkRoom(EditedWorkload edit, Findings out) {
-    Controller planned = edit.planned();
-
-    long room = edit.nodes().roomFor(planned).orElse(planned.replicas());
-    if (room < planned.replicas()) {
-      edit.warn(out, "The nodes have no room for all the pods of %s, so some stay Pending.")
+  private static void checkEachNode(EditedWorkload edit, Findings out) {
+    List<String> full = edit.nodes().fullFor(edit.planned());
+    if (!full.isEmpty()) {
+      edit.warn(out, "Some nodes have no room for the new pod of %s, so it stays Pending there.")
           .evidence(
-              "With every node group at its maximum, %s of %s fit, at %s each."
+              "It needs %s, and one pod slot. Full: %s."
                   .formatted(
-                      room,
-                      Phrases.count(planned.replicas(), "replica"),
-                      Phrases.list(needs(planned.template().spec()))))
+                      Phrases.list(needs(edit.planned().template().spec())), Phrases.list(full)))
+          .fix("ask for less, or give it a priorityClassName that lets it preempt other pods");
+    }
+  }
+
+  private static void reportShortfall(
+      EditedWorkload edit, NodesAfter.Shortfall shortfall, Findings out) {
+    Controller planned = edit.planned();
+    String fit =
+        "With every node group at its maximum, %s of %s fit"
+            .formatted(shortfall.fitting(), Phrases.count(planned.replicas(), "replica"));
+    if (shortfall.why().isLackOfRoom()) {
+      edit.warn(out, "The nodes have no room for all the pods of %s, so some stay Pending.")
+          .evidence(fit + ", at " + Phrases.list(needs(planned.template().spec())) + " each.")
           .fix("ask for less, or add the nodes first");
+    } else {
+      edit.warn(out, "No node takes some of the pods of %s, so they stay Pending.")
+          .evidence(fit + ": " + shortfall.why().detail() + ".")
+          .fix(SchedulingMessages.fix(shortfall.why(), List.of()));
     }
   }
 

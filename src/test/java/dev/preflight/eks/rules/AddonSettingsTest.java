@@ -8,6 +8,8 @@ import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The VPC CNI is given a role, or other settings, while its three m5.large nodes run on. */
 class AddonSettingsTest {
@@ -130,5 +132,34 @@ class AddonSettingsTest {
 
     assertThat(Checked.text(plan.check().onlyAlarm("subnet-ips-exhausted", Severity.WARNING)))
         .contains("warm pools");
+  }
+
+  /** The nodes run four and three pods that need an IP address, and then one of them goes. */
+  @ParameterizedTest
+  @CsvSource({"6, 0, true", "7, 0, false", "6, 1, false", "3, 0, false"})
+  void aCniThatStopsAtItsMinimumStartsNoFurtherPod(int minimum, int warm, boolean fails) {
+    String group = "aws_eks_node_group.web";
+    Case shop = Variants.unchanged("in-use/claim-replaced");
+    shop.after(group, "/scaling_config/0/desired_size", "1")
+        .after(group, "/scaling_config/0/min_size", "1")
+        .editEach("Pod", pod -> pod.withObject("/spec").remove("volumes"))
+        .editEach(
+            "DaemonSet",
+            set -> {
+              var env = set.withArray("/spec/template/spec/containers/0/env");
+              env.addObject()
+                  .put("name", "MINIMUM_IP_TARGET")
+                  .put("value", String.valueOf(minimum));
+              env.addObject().put("name", "WARM_IP_TARGET").put("value", String.valueOf(warm));
+            });
+    assertThat(
+            shop.check().of("pod-start-fails").stream()
+                .map(it -> it.severity() + " " + Checked.text(it)))
+        .hasSize(fails ? 1 : 0)
+        .allSatisfy(
+            it ->
+                assertThat(it)
+                    .startsWith("BLOCKER")
+                    .contains("IP addresses for 6 pods", "WARM_IP_TARGET"));
   }
 }

@@ -158,7 +158,7 @@ class ObjectLossesTest {
     assertThat(addons.check().unchecked()).containsExactly("object-change-refused");
     addons.addObject(
         Edits.json(
-            "{'apiVersion':'v1','kind':'LimitRange','metadata':{'namespace':'default','name':'any'},'spec':{}}"));
+            "{'apiVersion':'v1','kind':'ResourceQuota','metadata':{'namespace':'default','name':'any'},'spec':{}}"));
     assertThat(addons.report().verdict()).isEqualTo(Report.Verdict.PASS);
   }
 

@@ -167,6 +167,84 @@ class PlannedObjectsTest {
     assertThat(editingOrders(replicas, cpu, "").of(PENDING, WARNING)).hasSize(warnings);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "kubernetes.io/hostname, 8, 0",
+    "kubernetes.io/hostname, 9, 1",
+    "topology.kubernetes.io/zone, 2, 0",
+    "topology.kubernetes.io/zone, 3, 1"
+  })
+  void podsThatKeepApartNeedADomainEach(String key, int replicas, int warnings) {
+    String apart =
+        "'affinity':{'podAntiAffinity':{'requiredDuringSchedulingIgnoredDuringExecution':[{'labelSelector':{'matchLabels':{'app':'orders'}},'topologyKey':'"
+            + key
+            + "'}]}},";
+    assertThat(editingOrders(replicas, "100m", apart).of(PENDING, WARNING))
+        .hasSize(warnings)
+        .allSatisfy(
+            it ->
+                assertThat(it.evidence().get(0)).contains((replicas - 1) + " of " + replicas, key));
+  }
+
+  @Test
+  void thePodsThatItWantsToBeNearMayComeWithIt() {
+    String near =
+        "'affinity':{'podAffinity':{'requiredDuringSchedulingIgnoredDuringExecution':[{'labelSelector':{'matchLabels':{'app':'cache'}},'topologyKey':'kubernetes.io/hostname'}]}},";
+    assertThat(editingOrders(2, "100m", near).alarms()).isEmpty();
+  }
+
+  /** Another workload of the namespace has one pod of 100m. */
+  @ParameterizedTest
+  @CsvSource({"3, 300m, 0", "4, 300m, 1", "2, 451m, 1"})
+  void thePodsHaveToFitTheQuota(int replicas, String cpu, int warnings) {
+    shop.addObject(
+        json(
+            "{'apiVersion':'v1','kind':'ResourceQuota','metadata':{'namespace':'store','name':'team'},'spec':{'hard':{'requests.cpu':'1'}}}"));
+    assertThat(editingOrders(replicas, cpu, "").of(REFUSED, WARNING))
+        .hasSize(warnings)
+        .allSatisfy(
+            it -> assertThat(Checked.text(it)).contains("ResourceQuota team", "raise the quota"));
+  }
+
+  private Checked creatingAgent(String cpu, String podFields) {
+    String pod =
+        podFields
+            + "'containers':[{'name':'c','image':'c','resources':{'requests':{'cpu':'"
+            + cpu
+            + "'}}}]";
+    return creating(MANIFEST, workload("DaemonSet", "store", "agent", "", pod)).check();
+  }
+
+  /** The first node has 1530m free, and the second 1630m. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "1530m | \"\" | 0",
+        "1600m | \"\" | 1",
+        "1600m | 'priorityClassName':'system-node-critical', | 0",
+        "9 | 'nodeSelector':{'gpu':'yes'}, | 0"
+      })
+  void aDaemonSetNeedsRoomOnEachNodeThatSuitsIt(String cpu, String podFields, int warnings) {
+    assertThat(creatingAgent(cpu, podFields).of(PENDING, WARNING))
+        .hasSize(warnings)
+        .allSatisfy(
+            it ->
+                assertThat(Checked.text(it))
+                    .contains("ip-10-40-0-20")
+                    .doesNotContain("ip-10-40-16-21"));
+  }
+
+  @Test
+  void aDaemonSetsPodsHaveToBeAdmittedToo() {
+    assertThat(
+            creatingAgent("10m", "'serviceAccountName':'new',")
+                .onlyAlarm(REFUSED, WARNING)
+                .evidence())
+        .containsExactly("ServiceAccount new does not exist in store");
+  }
+
   @Test
   void aGroupGrowsNoFurtherThanItsMaximum() {
     shop.standing(GROUP, "/scaling_config/0/max_size", "3");
