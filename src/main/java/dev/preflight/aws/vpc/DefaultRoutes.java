@@ -16,10 +16,10 @@ import java.util.stream.Stream;
 
 /** The default route of each route table, whether it is written inline or as an aws_route. */
 final class DefaultRoutes {
-  private static final Set<String> EVERYWHERE = Set.of("0.0.0.0/0", "0.0.0.0/1");
+  static final Set<String> EVERYWHERE = Set.of("0.0.0.0/0", "0.0.0.0/1");
 
   /** Each attribute that can name a target, and the type of what it names. */
-  private static final List<Map.Entry<String, String>> TARGETS =
+  static final List<Map.Entry<String, String>> TARGETS =
       List.of(
           Map.entry("nat_gateway_id", "aws_nat_gateway"),
           Map.entry("gateway_id", "aws_internet_gateway"),

@@ -203,6 +203,14 @@ public final class Routing {
             .flatMap(nat -> Subnets.linked(plan, side, nat, "subnet_id"))
             .map(subnet -> egress(subnet, vpc, false))
             .orElse(Egress.of(Kind.UNKNOWN, ""));
+    if (onward.kind() == Kind.INTERNET
+        && gateway
+            .filter(nat -> side.of(nat).get("connectivity_type").texts().contains("private"))
+            .isPresent()) {
+      onward =
+          Egress.of(Kind.CLOSED, "an internet gateway drops a private NAT gateway's traffic")
+              .behind(onward.hops());
+    }
     Egress through =
         onward.kind() == Kind.CLOSED || onward.kind() == Kind.UNSEEN
             ? onward.told(name + ", whose own subnet has no way out: " + onward.story())

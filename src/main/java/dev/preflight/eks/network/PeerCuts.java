@@ -2,6 +2,7 @@ package dev.preflight.eks.network;
 
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
+import dev.preflight.aws.vpc.SpecificRoutes;
 import dev.preflight.eks.EksAnalysis;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.model.AttributeRef;
@@ -20,17 +21,41 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Security group rules that go, other than those which nodes need to work: who else talks to or
- * with them.
+ * Routes and security group rules that go, other than those which nodes need to work: who else
+ * talks to or with them.
  */
 public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
   /** SSH and RDP, which no workload is reached by. */
   private static final Set<Integer> ADMINISTRATION = Set.of(22, 3389);
 
   public void add() {
-    if (!SecurityGroups.changeIn(eks.plan())) {
-      return;
+    if (eks.vpc().routingChanges()) {
+      addRoutes();
     }
+    if (SecurityGroups.changeIn(eks.plan())) {
+      addRules();
+    }
+  }
+
+  private void addRoutes() {
+    SpecificRoutes routes = new SpecificRoutes(eks.plan());
+    eks.vpc().subnets().stream()
+        .flatMap(subnet -> routes.lost(subnet.before(), subnet.after()).stream())
+        .filter(route -> isInUse(route.destination()))
+        .forEach(
+            route ->
+                graph.doubt(
+                    route.holder(),
+                    "The cluster's subnets lose their route to %s, and preflight does not know who uses it."
+                        .formatted(route.destination())));
+  }
+
+  /** Pods have IPv6 addresses only in an IPv6 cluster. */
+  private boolean isInUse(String range) {
+    return !range.contains(":") || eks.clusters().stream().anyMatch(EksCluster::isIpv6);
+  }
+
+  private void addRules() {
     Set<String> own = new HashSet<>();
     for (EksCluster cluster : eks.survivingClusters()) {
       ClusterHosts hosts = new ClusterHosts(cluster);
@@ -48,7 +73,7 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
         .rules()
         .forEach(
             (rule, holder) -> {
-              if (rule.inbound()
+              if (isInUse(rule.peer())
                   && holder.action().changes()
                   && !deleted.contains(rule.group())
                   && after.in(List.of(rule.group())).keySet().stream()
@@ -64,10 +89,10 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
           && !(rule.from() == rule.to() && ADMINISTRATION.contains(rule.from()))) {
         graph.doubt(
             holder,
-            "What nodes need still passes, and preflight does not know who else comes in by %s."
-                .formatted(rule.describe()));
+            "What nodes need still passes, and preflight does not know who else %s by %s."
+                .formatted(rule.inbound() ? "comes in" : "goes out", rule.describe()));
       }
-    } else if (ofNodes.contains(rule.peer())) {
+    } else if (rule.inbound() && ofNodes.contains(rule.peer())) {
       Thing thing =
           new Thing(
               "the rule for " + rule.describe() + " in " + rule.group(),
@@ -97,7 +122,7 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
             || kept.peer().equals("0.0.0.0/0")
             || IpRange.covers(List.of(kept.peer()), lost.peer())
             || !kept.peer().matches("(sg|pl)-.*|.*/\\d+");
-    return kept.inbound()
+    return kept.inbound() == lost.inbound()
         && samePeer
         && kept.opens(lost.protocol(), lost.from())
         && kept.opens(lost.protocol(), lost.to());

@@ -8,11 +8,8 @@ import dev.preflight.eks.capacity.RunningNodes;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.network.AclCuts;
 import dev.preflight.eks.network.PeerCuts;
-import dev.preflight.eks.nodegroup.Membership;
 import dev.preflight.fact.Fact;
 import dev.preflight.io.json.Value;
-import dev.preflight.kube.Node;
-import dev.preflight.kube.Pod;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.objects.NodePoolRolls;
 import dev.preflight.model.usage.CloudLosses;
@@ -26,22 +23,16 @@ import dev.preflight.model.usage.Use;
 import dev.preflight.model.usage.Use.Stake;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.io.FilenameUtils;
 
 /** What an apply takes away from EKS clusters that {@code uses.tsv} cannot express. */
 public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) {
   private static final Set<String> REPORTED_APART =
       Set.of(PlannedAddon.CNI, PlannedAddon.DNS, PlannedAddon.KUBE_PROXY);
-
-  private static final String STOPPED =
-      "its pods are deleted with it, all at once and whatever their PDBs say";
 
   public void add() {
     for (EksCluster cluster : eks.survivingClusters()) {
@@ -49,9 +40,7 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
         cluster.addons().stream()
             .filter(it -> it.isUninstalled() && !REPORTED_APART.contains(it.name()))
             .forEach(it -> loseAddon(cluster, it));
-        cluster.parts("aws_eks_fargate_profile").stream()
-            .filter(it -> it.action().destroys())
-            .forEach(it -> loseProfile(cluster, it));
+        new FargateProfiles(cluster, graph).add();
         cluster.resource().ifPresent(it -> loseBuiltInPools(cluster, it));
         RunningNodes.of(cluster)
             .filter(RunningNodes::lowersPodLimit)
@@ -117,76 +106,6 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
         thing,
         Dependents.in(
             cluster.state(), live -> live.ofNodes(nodes::outgrows, Stake.AT_RISK, effect)));
-  }
-
-  private void loseProfile(EksCluster cluster, Resource profile) {
-    Thing thing =
-        new Thing(
-            "Fargate profile",
-            profile.before().get("fargate_profile_name").shown(),
-            profile.address().text());
-    List<Resource> staying =
-        cluster.parts("aws_eks_fargate_profile").stream()
-            .filter(it -> !it.action().destroys() || it.action() == Action.CREATE_THEN_DELETE)
-            .filter(it -> it.action() != Action.CREATE)
-            .toList();
-
-    graph.lose(
-        Loss.ofDestroyed(
-                thing,
-                profile,
-                "add a profile under another name that selects the same pods, restart them, and delete this one in a later apply")
-            .presuming(Stake.AT_RISK, STOPPED));
-    Predicate<Pod> hasOther = pod -> staying.stream().anyMatch(it -> selects(it.after(), pod));
-    graph.uses(
-        thing,
-        Dependents.in(
-            cluster.state(),
-            live ->
-                live.state()
-                    .nodes()
-                    .map(nodes -> stoppedPods(live, runsOn(profile, nodes), hasOther))));
-  }
-
-  private static List<Use> stoppedPods(
-      Dependents live, Predicate<Pod> own, Predicate<Pod> hasOther) {
-    String pending = STOPPED + ", and those made while no profile selects them stay Pending";
-    List<Use> uses =
-        new ArrayList<>(live.ofPods(own.and(hasOther.negate()), Stake.BREAKS, pending));
-    uses.addAll(live.ofPods(own.and(hasOther), Stake.AT_RISK, STOPPED));
-    return uses;
-  }
-
-  private static Predicate<Pod> runsOn(Resource profile, List<Node> nodes) {
-    String name = profile.before().get("fargate_profile_name").shown();
-    Set<String> fargate =
-        nodes.stream()
-            .filter(it -> it.label(Membership.COMPUTE_LABEL).equals(Optional.of("fargate")))
-            .map(Node::name)
-            .collect(Collectors.toSet());
-    return pod ->
-        pod.nodeName().filter(fargate::contains).isPresent()
-            && Optional.ofNullable(pod.labels().get("eks.amazonaws.com/fargate-profile"))
-                .map(name::equals)
-                .orElseGet(() -> selects(profile.before(), pod));
-  }
-
-  private static boolean selects(Value profile, Pod pod) {
-    return profile.get("selector").items().stream()
-        .anyMatch(
-            selector ->
-                FilenameUtils.wildcardMatch(
-                        pod.namespace(), selector.get("namespace").text().orElse(""))
-                    && selector.get("labels").textMap().entrySet().stream()
-                        .allMatch(label -> hasLabel(pod, label.getKey(), label.getValue())));
-  }
-
-  private static boolean hasLabel(Pod pod, String keyPattern, String valuePattern) {
-    return pod.labels().entrySet().stream()
-        .anyMatch(
-            label ->
-                FilenameUtils.wildcardMatch(label.getKey(), keyPattern)
-                    && FilenameUtils.wildcardMatch(label.getValue(), valuePattern));
   }
 
   private void loseBuiltInPools(EksCluster cluster, Resource resource) {

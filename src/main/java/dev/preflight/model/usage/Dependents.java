@@ -82,6 +82,17 @@ public record Dependents(ClusterState state, ClusterIndex index) {
         .flatMap(names -> state.volumeClaims().map(claims -> bound(claims, names, stake, effect)));
   }
 
+  /** Tells the pods that mount such a volume. */
+  public Fact<Predicate<Pod>> mountingVolumes(Predicate<Volume> wanted) {
+    return ofVolumes(wanted, Stake.UNHARMED, "")
+        .map(claims -> claims.stream().map(it -> it.user().name()).collect(Collectors.toSet()))
+        .map(
+            keys ->
+                pod ->
+                    pod.spec().claimNames().stream()
+                        .anyMatch(name -> keys.contains(pod.namespace() + "/" + name)));
+  }
+
   private List<Use> bound(
       List<VolumeClaim> claims, Set<String> volumes, Stake stake, String effect) {
     return claims.stream()

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 
 /** What the plan's Kubernetes objects and Helm releases take away from one cluster. */
 public final class ObjectLosses {
+  private static final String POD_LABELS = "spec.template.metadata.labels";
   private static final String KEEP =
       "if only its resource address changed, use a moved block, or a removed and an import block; else move its users off first";
 
@@ -234,6 +235,20 @@ public final class ObjectLosses {
       graph.lose(loss.apply("narrows the nodes of", "spec.template"));
       graph.uses(edited, Dependents.in(state, live -> abandoned(object, live)));
     }
+    if (ObjectUsers.isWorkload(id) && dropsPodLabel(object)) {
+      Thing labels = new Thing("a pod label of " + id.type(), id.key(), object.address().text());
+      graph.lose(
+          Loss.of(
+              labels,
+              "changes",
+              object.setting(POD_LABELS),
+              POD_LABELS + " changes",
+              "keep the label until no Service selects it"));
+      graph.uses(
+          labels,
+          Dependents.in(
+              state, live -> set.stateAfter().services().map(all -> orphaned(all, object, live))));
+    }
     // With the cluster's nodes at hand, the drift is rehearsed as a roll.
     NodePoolRolls.driftingField(object).ifPresent(field -> drift(loss.apply("changes", field)));
   }
@@ -280,13 +295,41 @@ public final class ObjectLosses {
             Use.by(Thing.NOBODY, Stake.BREAKS, "its new selector matches no pod").running(left));
   }
 
+  private static boolean dropsPodLabel(PlannedObject object) {
+    Value next = object.after().path(POD_LABELS);
+    return object.before().path(POD_LABELS).fields().entrySet().stream()
+        .anyMatch(
+            label ->
+                !next.get(label.getKey()).isUnknown()
+                    && label.getValue().differsFrom(next.get(label.getKey())));
+  }
+
+  /** The Services that only this workload's pods are behind, and that select no planned ones. */
+  private List<Use> orphaned(List<Service> services, PlannedObject object, Dependents live) {
+    List<WorkloadId> own = List.of(object.id().asWorkload());
+    Map<String, String> old = object.before().path(POD_LABELS).textMap();
+    return services.stream()
+        .filter(
+            it ->
+                Dependents.selects(it, object.id().namespace(), old)
+                    && !selectsPlannedPods(it)
+                    && live.behind(it).equals(own))
+        .map(
+            it ->
+                Use.by(
+                        new Thing("Service", it.namespace() + "/" + it.name(), ""),
+                        Stake.BREAKS,
+                        "once the pods have rolled, its selector matches none")
+                    .running(own))
+        .toList();
+  }
+
   private boolean selectsPlannedPods(Service service) {
-    String labels = "spec.template.metadata.labels";
     return set.objects().stream()
         .anyMatch(
             it ->
                 Dependents.selects(
-                    service, it.id().namespace(), it.after().path(labels).textMap()));
+                    service, it.id().namespace(), it.after().path(POD_LABELS).textMap()));
   }
 
   private void loseRelease(Resource release) {

@@ -214,4 +214,20 @@ class FirewallTest {
   void aNewGroupInASubnetOfUnknownRangeIsNotChecked() {
     assertThat(newGroupIn("subnet-elsewhere").check(RULE).unchecked()).containsExactly(RULE.id());
   }
+
+  @Test
+  void whoElsePodsReachThroughAnEgressRuleIsNotKnown() {
+    Case plan = quiet();
+    String database =
+        json(
+            "{'security_group_id':'%s','cidr_ipv4':'10.50.0.0/16','ip_protocol':'tcp','from_port':5432,'to_port':5432}",
+            Edits.id(plan, NODES));
+    plan.add("aws_vpc_security_group_egress_rule.database", database, "null", "delete");
+    assertThat(plan.report().notUnderstood()).as("a wider rule stays").isEmpty();
+
+    plan.standing(EGRESS, "/cidr_ipv4", "\"10.0.0.0/12\"").standing(NODES, "/egress", "[]");
+    assertThat(plan.report().notUnderstood())
+        .singleElement()
+        .satisfies(it -> assertThat(it.why()).contains("goes out by tcp 5432 to 10.50.0.0/16"));
+  }
 }

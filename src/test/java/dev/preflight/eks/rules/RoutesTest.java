@@ -18,6 +18,8 @@ import dev.preflight.testing.Edits;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two private subnets leave through one NAT gateway, and the API endpoint is public only. */
 class RoutesTest {
@@ -237,5 +239,62 @@ class RoutesTest {
             .after(CLUSTER, "/vpc_config/0/endpoint_public_access", "false");
 
     assertCut(variant, Severity.NOTE, CLUSTER);
+  }
+
+  @Test
+  void aPrivateNatGatewayDoesNotLeadToTheInternet() {
+    Case variant = Edits.replace(quiet(), NAT).after(NAT, "/connectivity_type", "\"private\"");
+    Edits.unknown(variant, TABLE).after(TABLE, "/route", json("[{'cidr_block':'0.0.0.0/0'}]"));
+    variant
+        .change(TABLE)
+        .withObjectProperty("after_unknown")
+        .set("route", Case.json(json("[{'nat_gateway_id':true}]")));
+    assertThat(Checked.text(variant.check(RULE).only(RULE.id(), Severity.BLOCKER)))
+        .contains("private NAT gateway");
+  }
+
+  private static String route(String table, String range, String peering) {
+    return json(
+        "{'route_table_id':'%s','destination_%scidr_block':'%s','vpc_peering_connection_id':'%s'}",
+        table, range.contains(":") ? "ipv6_" : "", range, peering);
+  }
+
+  private static List<String> notUnderstood(Case variant) {
+    return variant.report().notUnderstood().stream()
+        .map(it -> it.address() + " " + it.why())
+        .toList();
+  }
+
+  @Test
+  void whoUsesARouteToAnotherNetworkIsNotKnown() {
+    String peer = route(TABLE_ID, "10.50.0.0/16", "pcx-1");
+    assertThat(notUnderstood(quiet().add("aws_route.peer", peer, "null", "delete")))
+        .singleElement()
+        .asString()
+        .contains("aws_route.peer", "10.50.0.0/16");
+    assertThat(
+            notUnderstood(
+                quiet().add("aws_route.peer", peer, peer.replace("pcx-1", "pcx-2"), "update")))
+        .hasSize(1);
+
+    Case inline = quiet();
+    inline
+        .actions(TABLE, "update")
+        .change(TABLE)
+        .withArray("/before/route")
+        .add(Case.json(peer.replace("destination_", "")));
+    assertThat(notUnderstood(inline)).singleElement().asString().startsWith(TABLE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "rtb-other, 10.50.0.0/16, 192.168.0.0/16",
+    TABLE_ID + ", 10.50.0.0/16, 10.0.0.0/8",
+    TABLE_ID + ", 2001:db8::/56, 192.168.0.0/16"
+  })
+  void aRouteThatNoPodTakesOrThatHasASuccessorMayGo(String table, String gone, String added) {
+    Case variant = quiet().add("aws_route.old", route(table, gone, "pcx-1"), "null", "delete");
+    assertThat(notUnderstood(Edits.create(variant, "aws_route.next", route(table, added, "pcx-1"))))
+        .isEmpty();
   }
 }

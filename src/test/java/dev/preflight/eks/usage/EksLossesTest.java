@@ -3,6 +3,7 @@ package dev.preflight.eks.usage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.preflight.eks.rules.Shop;
+import dev.preflight.eks.rules.Variants;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
@@ -67,5 +68,21 @@ class EksLossesTest {
     Checked unread = plan.withoutState().check();
     assertThat(unread.alarms()).isEmpty();
     assertThat(unread.unchecked()).contains("resource-in-use");
+  }
+
+  /** Of the pods in store, those of "files" mount an EBS volume. */
+  @ParameterizedTest
+  @CsvSource({"*, 1", "orders, 0"})
+  void aNewFargateProfileStrandsThePodsThatNeedANode(String app, int warnings) {
+    Case plan = Variants.unchanged("in-use/claim-replaced");
+    String cluster = plan.model().clusters().get(0).name();
+    Variants.create(
+        plan,
+        "aws_eks_fargate_profile.store",
+        "{'cluster_name':'%s','fargate_profile_name':'store','selector':[{'namespace':'store','labels':{'app':'%s'}}]}"
+            .formatted(cluster, app));
+    assertThat(plan.check().of("resource-in-use", Severity.WARNING))
+        .hasSize(warnings)
+        .allSatisfy(it -> assertThat(it.workloads()).hasToString("[store/Deployment/files]"));
   }
 }

@@ -11,6 +11,8 @@ import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -209,5 +211,27 @@ class ObjectLossesTest {
             .editEach("PodDisruptionBudget", pdb -> pdb.withObject("/spec").put("minAvailable", 2));
     assertThat(drifting.after(ORDERS, "/spec/0/replicas", "\"3\"").check().alarms())
         .containsExactly("nodes-rolled");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"tier, 1", "app, 0"})
+  void aServiceNeedsThePodLabelThatItSelects(String selected, int blockers) {
+    String labels = "/spec/0/template/0/metadata/0/labels";
+    addons
+        .before(ORDERS, labels + "/tier", "\"orders\"")
+        .after(ORDERS, labels + "/tier", "\"backend\"")
+        .editEach(
+            "Pod",
+            pod ->
+                pod.withObject("/metadata/labels")
+                    .put("tier", pod.at("/metadata/labels/app").asString()));
+    String namespace = addons.change(ORDERS).at("/before/metadata/0/namespace").asString();
+    addons.addObject(
+        Edits.json(
+            "{'apiVersion':'v1','kind':'Service','metadata':{'name':'api','namespace':'%s'},'spec':{'selector':{'%s':'orders'}}}",
+            namespace, selected));
+    assertThat(addons.check().of(RULE, BLOCKER))
+        .hasSize(blockers)
+        .allSatisfy(it -> assertThat(it.message()).contains("Service", "/api", "matches none"));
   }
 }
