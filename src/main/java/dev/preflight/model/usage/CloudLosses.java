@@ -87,6 +87,9 @@ public final class CloudLosses {
   }
 
   public void addTo(UsageGraph graph, NodeSubnets subnets) {
+    plan.ofType("aws_default_security_group").stream()
+        .filter(it -> it.action() == Action.CREATE && !it.after().get("vpc_id").isUnknown())
+        .forEach(it -> adoptDefaultSecurityGroup(it, graph));
     for (String type : ROWS.keySet()) {
       for (Resource resource : plan.ofType(type)) {
         if (resource.action().destroys() && ties.get().holds(resource)) {
@@ -106,11 +109,47 @@ public final class CloudLosses {
     }
   }
 
+  /** What the plan shows as a create takes over the VPC's own group, and empties it first. */
+  private void adoptDefaultSecurityGroup(Resource adopted, UsageGraph graph) {
+    Value vpc = adopted.after().get("vpc_id");
+    Set<String> ids =
+        Stream.concat(
+                plan.ofType("aws_vpc").stream()
+                    .filter(it -> it.before().get("id").equals(vpc))
+                    .map(it -> it.before().get("default_security_group_id")),
+                plan.ofType("data.aws_security_group").stream()
+                    .map(Resource::after)
+                    .filter(
+                        it ->
+                            it.get("vpc_id").equals(vpc)
+                                && it.get("name").texts().contains("default"))
+                    .map(it -> it.get("id")))
+            .flatMap(id -> id.text().stream())
+            .collect(Collectors.toSet());
+    Thing thing = new Thing("the VPC's default security group", "", adopted.address().text());
+    graph.lose(
+        Loss.of(
+                thing,
+                "takes over",
+                AttributeRef.block(adopted.address()),
+                adopted.address() + " is new",
+                "import it, so that the plan shows which rules go; in the VPC module, set manage_default_security_group = false")
+            .under(FilterCuts.RULE));
+    String effect = "its rules are all deleted, and only those in the code come back";
+    usersOf(adopted, "aws_security_group", ids)
+        .forEach(
+            it ->
+                graph.use(thing, Use.by(it.user(), Stake.AT_RISK, effect).running(it.workloads())));
+  }
+
   /** Those who go on using a resource that is destroyed, disabled or narrowed. */
   public List<Use> usersOf(Resource used) {
-    Set<String> keys = Identifiers.of(used).collect(Collectors.toSet());
+    return usersOf(used, used.type(), Identifiers.of(used).collect(Collectors.toSet()));
+  }
+
+  private List<Use> usersOf(Resource used, String type, Set<String> keys) {
     List<Use> uses = new ArrayList<>();
-    for (Row row : ROWS.getOrDefault(used.type(), List.of())) {
+    for (Row row : ROWS.getOrDefault(type, List.of())) {
       for (Resource user : plan.ofType(row.users.toArray(String[]::new))) {
         for (String attribute : row.attributes) {
           if (names(user.before(), attribute, keys)

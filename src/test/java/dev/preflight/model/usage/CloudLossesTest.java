@@ -242,4 +242,21 @@ class CloudLossesTest {
 
     kubenet.check().onlyAlarm(RULE, BLOCKER);
   }
+
+  @ParameterizedTest
+  @CsvSource({"true, 1", "false, 0"})
+  void adoptingTheDefaultSecurityGroupEmptiesIt(boolean nodesAreInIt, int warnings) {
+    Case shop = Variants.unchanged("in-use/security-group-in-use-replaced");
+    String id = nodesAreInIt ? Edits.id(shop, "aws_security_group.nodes") : "sg-0a1b";
+    shop.standing("aws_vpc.main", "/default_security_group_id", Variants.quoted(id));
+    Edits.create(
+        shop,
+        "aws_default_security_group.it",
+        Edits.json("{'vpc_id':'%s'}", Edits.id(shop, "aws_vpc.main")));
+    assertThat(shop.check().of(FilterCuts.RULE, WARNING))
+        .hasSize(warnings)
+        .allSatisfy(
+            it ->
+                assertThat(it.message()).contains("default security group, in use by node group"));
+  }
 }
