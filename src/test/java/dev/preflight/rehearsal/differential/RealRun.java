@@ -166,6 +166,10 @@ final class RealRun implements AutoCloseable {
         retried = !kubelets.settleWithRetry();
       } else {
         left.forEach(pod -> witness.refused(pod, honoursPdbs.get(pod.node())));
+        // They stop with their machines, before any controller hears of it.
+        for (LivePod pod : left) {
+          kubelets.report(pod, false);
+        }
         for (LivePod pod : left) {
           kubelets.delete(pod);
         }
