@@ -30,6 +30,11 @@ public abstract class DrainRule implements Rule<SharedAnalysis> {
     return true;
   }
 
+  /** Whether it may have something to say where the rehearsal shows no harm. */
+  boolean judgesPlanAlone() {
+    return false;
+  }
+
   /** Why a rehearsal that was played may still have missed something. */
   List<MissingInput> doubts(Rehearsal rehearsal) {
     return List.of();
@@ -55,7 +60,9 @@ public abstract class DrainRule implements Rule<SharedAnalysis> {
       for (NodeGroup group : rehearsal.cluster().groups()) {
         if (Rehearsal.losesNodes(group)
             && group.operation() instanceof Operation.Disruptive operation) {
-          check(new GroupDrain(group, operation, rehearsal, out));
+          if (!rehearsal.impacts().isEmpty() || judgesPlanAlone()) {
+            check(new GroupDrain(group, operation, rehearsal, out));
+          }
           if (concerns(operation.draining().pdbs())) {
             rehearsal.gap().ifPresent(out::notChecked);
             doubts(rehearsal).forEach(out::notChecked);

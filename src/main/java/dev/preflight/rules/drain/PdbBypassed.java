@@ -22,6 +22,11 @@ public final class PdbBypassed extends DrainRule {
   }
 
   @Override
+  boolean judgesPlanAlone() {
+    return true;
+  }
+
+  @Override
   void check(GroupDrain drain) {
     List<Impact<Harm.Refused>> overridden =
         drain
