@@ -151,17 +151,24 @@ public final class EksPlan {
     AwsScope scope = AwsScopes.of(plan, part);
     List<Members> namesakes =
         candidates.computeIfAbsent(
-            List.of(name, scope.account(), scope.region()),
-            first ->
-                draftsByName.getOrDefault(name, List.of()).stream()
-                    .filter(draft -> AwsScopes.mayBeSame(scope, draft.scope()))
-                    .toList());
+            List.of(name, scope.account(), scope.region()), first -> named(name, scope));
     // A cluster moved without a moved block stands twice: once deleted, once created.
     List<Members> sameSide =
         namesakes.stream()
             .filter(draft -> draft.anchor().existsBefore() == part.existsBefore())
             .toList();
     return nearest(part, sameSide).or(() -> nearest(part, namesakes));
+  }
+
+  /** A loop, since hundreds of accounts may each have a cluster of one name. */
+  private List<Members> named(String name, AwsScope scope) {
+    List<Members> found = new ArrayList<>();
+    for (Members draft : draftsByName.getOrDefault(name, List.of())) {
+      if (AwsScopes.mayBeSame(scope, draft.scope())) {
+        found.add(draft);
+      }
+    }
+    return found;
   }
 
   private static Optional<Members> nearest(Resource part, List<Members> candidates) {

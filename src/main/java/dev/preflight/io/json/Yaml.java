@@ -32,14 +32,22 @@ import tools.jackson.dataformat.yaml.YAMLFactory;
  */
 public final class Yaml {
   private static final int MAX_ALIASES = 1000;
-  private static final YAMLFactory FACTORY =
-      YAMLFactory.builder()
-          .loadSettings(LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).build())
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(Inputs.MAX_DEPTH).build())
-          .build();
+  private static final YAMLFactory STRICT = factory(false);
+  private static final YAMLFactory REPEATING = factory(true);
 
   private Yaml() {}
+
+  private static YAMLFactory factory(boolean repeatedKeys) {
+    return YAMLFactory.builder()
+        .loadSettings(
+            LoadSettings.builder()
+                .setAllowDuplicateKeys(repeatedKeys)
+                .setCodePointLimit(Integer.MAX_VALUE)
+                .build())
+        .streamReadConstraints(
+            StreamReadConstraints.builder().maxNestingDepth(Inputs.MAX_DEPTH).build())
+        .build();
+  }
 
   /** A document held in a string. Empty if it is not YAML. */
   public static Optional<Value> parse(String text) {
@@ -98,7 +106,12 @@ public final class Yaml {
   }
 
   public static JsonParser parser(Reader text) {
-    return new FloatsAsText(FACTORY.createParser(ObjectReadContext.empty(), text));
+    return new FloatsAsText(STRICT.createParser(ObjectReadContext.empty(), text));
+  }
+
+  /** Helm lets a chart repeat a key, and many repeat a label. */
+  public static JsonParser withRepeatedKeys(String text) {
+    return new FloatsAsText(REPEATING.createParser(ObjectReadContext.empty(), text));
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.preflight.kube.parse;
 import dev.preflight.io.Inputs;
 import dev.preflight.io.json.Value;
 import dev.preflight.io.json.ValueParser;
+import dev.preflight.io.json.Yaml;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,25 +12,12 @@ import java.util.Base64;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
-import org.snakeyaml.engine.v2.api.LoadSettings;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.dataformat.yaml.YAMLFactory;
 
 /** A release from its Secret. Of each object only the version, kind and name are kept. */
 record HelmRelease(String name, List<Value> objects) {
   private static final int LARGEST_BYTES = 64 << 20;
-
-  /** Helm lets a chart repeat a key, and many repeat a label. */
-  private static final YAMLFactory MANIFEST =
-      YAMLFactory.builder()
-          .loadSettings(
-              LoadSettings.builder()
-                  .setAllowDuplicateKeys(true)
-                  .setCodePointLimit(LARGEST_BYTES)
-                  .build())
-          .build();
 
   /** Helm's own base64 and gzip, inside the Secret's base64. */
   static HelmRelease in(Field secret) {
@@ -56,7 +44,7 @@ record HelmRelease(String name, List<Value> objects) {
 
   private static List<Value> objectsIn(String manifest) {
     List<Value> objects = new ArrayList<>();
-    try (JsonParser parser = MANIFEST.createParser(ObjectReadContext.empty(), manifest)) {
+    try (JsonParser parser = Yaml.withRepeatedKeys(manifest)) {
       while (parser.nextToken() != null) {
         objects.add(Pruning.IDENTITY.read(parser, ValueParser.of(parser), Value.ABSENT));
       }

@@ -15,8 +15,12 @@ import dev.preflight.model.Cluster;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.terraform.plan.Action;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,6 +34,9 @@ import java.util.stream.Stream;
  * in force before the first eviction, unless its code makes it wait for the nodes.
  */
 final class AppliedObjects {
+  private static final List<Kind<Controller>> WORKLOADS =
+      List.of(Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS);
+
   private final ObjectSet set;
   private ClusterState state;
   private List<PlannedObject> written = List.of();
@@ -66,9 +73,7 @@ final class AppliedObjects {
     write(Kind.PRIORITY_CLASSES, PriorityClass::name);
     write(Kind.RUNTIME_CLASSES, RuntimeClass::name);
     write(Kind.NODE_POOLS, NodePool::name, this::withItsNodes);
-    for (Kind<Controller> kind : List.of(Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS)) {
-      of(kind).forEach(object -> roll(kind, object));
-    }
+    state.index().known().ifPresent(this::roll);
     return state;
   }
 
@@ -112,64 +117,71 @@ final class AppliedObjects {
             kind, all -> Stream.concat(all.stream().filter(goes.negate()), made.stream()).toList());
   }
 
+  /** {@code planned} is empty for a controller that goes. */
+  private record WorkloadEdit(PlannedObject object, Optional<Controller> planned) {
+    /** An autoscaler may own the number, so only an edit of it counts. */
+    private int replicas(int now) {
+      return object
+          .after()
+          .path("spec.replicas")
+          .integer()
+          .filter(any -> object.changes("spec.replicas"))
+          .orElse(now);
+    }
+
+    Stream<Controller> applyTo(Controller old) {
+      return planned.map(next -> old.making(replicas(old.replicas()), next.template())).stream();
+    }
+
+    List<Pod> applyTo(List<Pod> old) {
+      boolean restarts = object.changes("spec.template.spec");
+      int count = planned.isEmpty() ? 0 : replicas(old.size());
+      List<Pod> pods = new ArrayList<>();
+      for (int i = 0; i < count; i++) {
+        Pod pod = i < old.size() ? old.get(i) : old.get(0).sibling(object.id().name() + "-" + i);
+        pods.add(
+            restarts && pod.spec().claimNames().isEmpty()
+                ? pod.running(planned.orElseThrow().template().spec())
+                : pod);
+      }
+      return pods;
+    }
+  }
+
   /** A controller's pods follow its template and its number of replicas. */
-  private void roll(Kind<Controller> kind, PlannedObject object) {
-    ObjectId id = object.id();
-    WorkloadId workload = new WorkloadId(id.namespace(), id.type(), id.name());
-    Optional<Controller> planned = set.after(id).flatMap(it -> it.read(kind));
-    Optional<ClusterIndex> index = state.index().known();
-    if (index.isEmpty() || (planned.isEmpty() && object.action() != Action.DELETE)) {
+  private void roll(ClusterIndex index) {
+    Map<WorkloadId, WorkloadEdit> edits = new HashMap<>();
+    for (PlannedObject object : WORKLOADS.stream().flatMap(this::of).toList()) {
+      Optional<Controller> planned = set.after(object.id()).flatMap(PlannedObject::controller);
+      if (planned.isPresent() || object.action() == Action.DELETE) {
+        edits.merge(
+            object.id().asWorkload(),
+            new WorkloadEdit(object, planned),
+            (one, other) -> one.object().stays() ? one : other);
+      }
+    }
+    if (edits.isEmpty()) {
       return;
     }
-    List<Pod> old =
-        index.get().pods().stream()
-            .filter(
-                pod ->
-                    pod.namespace().equals(id.namespace())
-                        && !pod.finished()
-                        && index.get().workloadOf(pod).equals(workload))
-            .toList();
-    // An autoscaler may own the number, so only an edit of it counts.
-    Optional<Integer> resized =
-        object
-            .after()
-            .path("spec.replicas")
-            .integer()
-            .filter(any -> object.changes("spec.replicas"));
-    int count = planned.isEmpty() ? 0 : resized.orElse(old.size());
+    Predicate<Pod> isEdited = pod -> !pod.finished() && edits.containsKey(index.workloadOf(pod));
     List<Pod> pods = new ArrayList<>();
-    for (int i = 0; i < count && !old.isEmpty(); i++) {
-      Pod pod = i < old.size() ? old.get(i) : old.get(0).sibling(id.name() + "-" + i);
-      boolean restarts = object.changes("spec.template.spec") && pod.spec().claimNames().isEmpty();
-      pods.add(restarts ? pod.running(planned.orElseThrow().template().spec()) : pod);
-    }
-    Set<String> names = old.stream().map(Pod::name).collect(Collectors.toSet());
-    replace(
-        Kind.PODS,
-        pod -> pod.namespace().equals(id.namespace()) && names.contains(pod.name()),
-        pods);
-    Predicate<Controller> same =
-        it ->
-            it.id().equals(workload)
-                || (it.replicas() > 0
-                    && index
-                        .get()
-                        .controllerOf(it)
-                        .filter(owner -> owner.id().equals(workload))
-                        .isPresent());
-    UnaryOperator<List<Controller>> edit =
-        all ->
-            all.stream()
-                .flatMap(
-                    it ->
-                        same.test(it)
-                            ? planned
-                                .map(
-                                    next ->
-                                        it.making(resized.orElse(it.replicas()), next.template()))
-                                .stream()
-                            : Stream.of(it))
-                .toList();
-    state = state.with(kind, edit).with(Kind.REPLICA_SETS, edit);
+    index.pods().stream()
+        .filter(isEdited)
+        .collect(Collectors.groupingBy(index::workloadOf, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (workload, old) ->
+                pods.addAll(Objects.requireNonNull(edits.get(workload)).applyTo(old)));
+    replace(Kind.PODS, isEdited, pods);
+
+    Function<Controller, Stream<Controller>> edit =
+        old -> {
+          // A Deployment's earlier ReplicaSets stay empty.
+          WorkloadId owner =
+              index.controllerOf(old).filter(any -> old.replicas() > 0).orElse(old).id();
+          WorkloadEdit own = edits.get(owner);
+          return own == null ? Stream.of(old) : own.applyTo(old);
+        };
+    Stream.concat(WORKLOADS.stream(), Stream.of(Kind.REPLICA_SETS))
+        .forEach(kind -> state = state.with(kind, all -> all.stream().flatMap(edit).toList()));
   }
 }
