@@ -7,13 +7,14 @@ import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Lets the tokens of one ServiceAccount, from one issuer, stand for an Azure identity. */
 public record FederatedCredential(Resource resource, Trust before, Trust after) {
 
   /** All absent on a side where the credential does not exist. */
-  public record Trust(Value identity, Value issuer, Value subject) {}
+  public record Trust(Value identity, Value issuer, Value subject, Value audiences) {}
 
   public static List<FederatedCredential> in(Plan plan) {
     List<FederatedCredential> all = new ArrayList<>();
@@ -39,6 +40,15 @@ public record FederatedCredential(Resource resource, Trust before, Trust after) 
     return before.subject().shown().replace("system:serviceaccount:", "").replace(':', '/');
   }
 
+  /**
+   * The first of its attributes that changes; empty if it is deleted, or goes to another identity.
+   */
+  public Optional<String> changed() {
+    return Stream.of("issuer", "subject", "audience", "audiences")
+        .filter(it -> resource.existsAfter() && resource.changes(setting(it).path()))
+        .findFirst();
+  }
+
   public AttributeRef setting(String attribute) {
     return AttributeRef.of(
         resource, (resource.type().startsWith("azapi") ? "body.properties." : "") + attribute);
@@ -55,6 +65,8 @@ public record FederatedCredential(Resource resource, Trust before, Trust after) 
             .filter(value -> !value.isUnset())
             .min(Comparator.comparing(Value::isUnknown))
             .orElse(Value.ABSENT);
-    return new Trust(identity, properties.get("issuer"), properties.get("subject"));
+    Value audiences =
+        properties.get(properties.get("audience").isUnset() ? "audiences" : "audience");
+    return new Trust(identity, properties.get("issuer"), properties.get("subject"), audiences);
   }
 }

@@ -9,6 +9,7 @@ import dev.preflight.fact.Needs;
 import dev.preflight.kube.ClusterState;
 import dev.preflight.kube.Pod;
 import dev.preflight.kube.WorkloadId;
+import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Phrases;
 import dev.preflight.rules.Draft;
 import dev.preflight.rules.Findings;
@@ -18,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A workload identity credential and its cluster's issuer part ways. */
+/** A workload identity credential stops taking the tokens of its cluster's ServiceAccount. */
 public final class FederatedCredentialStranded implements Rule<AksAnalysis> {
 
   @Override
@@ -77,18 +78,23 @@ public final class FederatedCredentialStranded implements Rule<AksAnalysis> {
         cluster.state().flatMap(state -> runningAs(state, account)).known();
     Severity severity =
         users.map(it -> it.isEmpty() ? Severity.NOTE : Severity.BLOCKER).orElse(Severity.WARNING);
+    Optional<AttributeRef> edit = credential.changed().map(credential::setting);
+    String what =
+        credential
+            .changed()
+            .map(it -> "moves to another " + it.replace("audiences", "audience"))
+            .orElse(
+                credential.resource().existsAfter() ? "moves to another identity" : "is deleted");
     String message =
-        "ServiceAccount %s of cluster %s loses its Azure identity: the credential moves to another issuer."
-            .formatted(account, Phrases.quoted(cluster.name()));
+        "ServiceAccount %s of cluster %s loses its Azure identity: the credential %s."
+            .formatted(account, Phrases.quoted(cluster.name()), what);
     Draft finding =
         out.add(severity, credential.resource().address(), message)
-            .evidence(
-                "issuer %s → %s"
-                    .formatted(
-                        credential.before().issuer().shown(), credential.after().issuer().shown()))
             .fix(
-                "add a second credential for the new issuer, and remove this one when no pod here needs it")
-            .at(credential.setting("issuer"));
+                credential.resource().existsAfter()
+                    ? "add a second credential for the new values, and remove this one when no pod here needs it"
+                    : "keep the credential until no pod needs it; if only its resource address changed, use a moved block");
+    edit.ifPresent(it -> finding.at(it).evidence(credential.resource().describeChange(it.path())));
     users.ifPresent(finding::workloads);
     if (severity == Severity.NOTE) {
       finding.evidence("No pod runs as that ServiceAccount.");

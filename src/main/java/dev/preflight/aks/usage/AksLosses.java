@@ -4,6 +4,7 @@ import dev.preflight.aks.cluster.AksCluster;
 import dev.preflight.aks.cluster.AksField;
 import dev.preflight.aks.cluster.AksSubnet;
 import dev.preflight.aks.cluster.AksSubnets;
+import dev.preflight.aks.cluster.FederatedCredentials;
 import dev.preflight.aks.cluster.Values;
 import dev.preflight.azure.ResourceIds;
 import dev.preflight.io.json.Value;
@@ -64,6 +65,13 @@ public record AksLosses(
       }
     }
     networks.values().forEach(NodeNetwork::add);
+    new FederatedCredentials(plan)
+        .leavingOthers(clusters)
+        .forEach(
+            it ->
+                graph.doubt(
+                    it.resource(),
+                    "The plan does not show the cluster whose pods sign in through it."));
     for (Resource role : lostRoles) {
       if (!comesBack(role)
           && graph.losses().stream().noneMatch(it -> it.cause().address().equals(role.address()))

@@ -87,6 +87,13 @@ public final class CloudLosses {
   }
 
   public void addTo(UsageGraph graph, NodeSubnets subnets) {
+    plan.ofType("aws_iam_instance_profile").stream()
+        .filter(this::swapsRole)
+        .forEach(
+            it ->
+                graph.doubt(
+                    it,
+                    "Running nodes switch to the new role, and preflight does not work out whether the cluster admits it."));
     plan.ofType("aws_default_security_group").stream()
         .filter(it -> it.action() == Action.CREATE && !it.after().get("vpc_id").isUnknown())
         .forEach(it -> adoptDefaultSecurityGroup(it, graph));
@@ -107,6 +114,17 @@ public final class CloudLosses {
         }
       }
     }
+  }
+
+  /** A role that goes is reported by itself. */
+  private boolean swapsRole(Resource profile) {
+    return profile.action() == Action.UPDATE
+        && profile.changes("role")
+        && plan.ofType("aws_iam_role").stream()
+            .noneMatch(
+                it ->
+                    it.action().destroys()
+                        && it.before().get("name").equals(profile.before().get("role")));
   }
 
   /** What the plan shows as a create takes over the VPC's own group, and empties it first. */

@@ -10,7 +10,10 @@ import dev.preflight.kube.WorkloadId;
 import dev.preflight.rules.Finding;
 import dev.preflight.rules.Severity;
 import dev.preflight.testing.Case;
+import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FederatedCredentialStrandedTest {
   private static final String RULE = "federated-credential-stranded";
@@ -65,5 +68,45 @@ class FederatedCredentialStrandedTest {
     assertThat(edited.check().only(RULE, Severity.NOTE).evidence().toString())
         .contains("shop/default");
     assertThat(unknown(edited, CREDENTIAL, "issuer").check().of(RULE)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "/subject | \"system:serviceaccount:shop:other\" | another subject",
+        "/audience | [\"other\"] | another audience",
+        "/parent_id | \"other\" | another identity"
+      })
+  void anEditShutsItsServiceAccountOutToo(String attribute, String value, String told) {
+    Case edited =
+        trusting(steadyWithState(), CREDENTIAL, "default", "update")
+            .standing(CREDENTIAL, "/audience", "[\"api://AzureADTokenExchange\"]");
+    assertThat(
+            edited
+                .after(CREDENTIAL, attribute, value)
+                .check()
+                .only(RULE, Severity.BLOCKER)
+                .message())
+        .contains(told);
+  }
+
+  @Test
+  void soDoesADeleteWithNoSuccessor() {
+    Case deleted =
+        Edits.delete(trusting(steadyWithState(), CREDENTIAL, "default", "no-op"), CREDENTIAL);
+    assertThat(deleted.check().only(RULE, Severity.BLOCKER).message()).endsWith("is deleted.");
+    assertThat(trusting(deleted, CREDENTIAL + "2", "default", "create").check().of(RULE)).isEmpty();
+  }
+
+  @Test
+  void whoSignsInFromAClusterOutsideThePlanIsNotKnown() {
+    Case other =
+        trusting(steady(), CREDENTIAL, "default", "no-op")
+            .standing(CREDENTIAL, "/issuer", OTHER_ISSUER);
+    assertThat(Edits.delete(other, CREDENTIAL).report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.address().text().equals(CREDENTIAL));
   }
 }

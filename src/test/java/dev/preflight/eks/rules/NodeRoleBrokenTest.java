@@ -170,4 +170,14 @@ class NodeRoleBrokenTest {
                 (ObjectNode) Case.json(plan.toString().replace("arn:aws:", "arn:aws-us-gov:"))));
     shop.check().only(RULE, Severity.WARNING);
   }
+
+  @Test
+  void anotherRoleInTheProfileOfRunningNodesIsNotPassed() {
+    Case swapped =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .after("aws_iam_instance_profile.edge", "/role", "\"other\"");
+    assertThat(swapped.report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.why().contains("new role"));
+  }
 }
