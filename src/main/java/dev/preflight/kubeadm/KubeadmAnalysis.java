@@ -15,6 +15,7 @@ import dev.preflight.kubeadm.machine.MachineRanges;
 import dev.preflight.kubeadm.machine.ScalingGroups;
 import dev.preflight.kubeadm.machine.SelfManagedCluster;
 import dev.preflight.kubeadm.runbook.ReaddressProcedure;
+import dev.preflight.kubeadm.usage.MachineLosses;
 import dev.preflight.model.AttributeRef;
 import dev.preflight.model.Cause;
 import dev.preflight.model.Cluster;
@@ -24,6 +25,8 @@ import dev.preflight.model.Model;
 import dev.preflight.model.NodeConventions;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.NodeRange;
+import dev.preflight.model.usage.Surroundings;
+import dev.preflight.model.usage.UsageGraph;
 import dev.preflight.platform.Analysis;
 import dev.preflight.platform.OtherPlatforms;
 import dev.preflight.runbook.RunbookSteps;
@@ -49,6 +52,8 @@ public final class KubeadmAnalysis implements Analysis {
           Map.of());
 
   private final Plan plan;
+  private final Facts facts;
+  private final boolean besideOtherCluster;
 
   private final Model model;
   private final KubeadmPlan machines;
@@ -57,6 +62,8 @@ public final class KubeadmAnalysis implements Analysis {
 
   KubeadmAnalysis(Plan plan, Facts facts, OtherPlatforms others) {
     this.plan = plan;
+    this.facts = facts;
+    besideOtherCluster = others.haveClusterIn(plan);
 
     machines = KubeadmPlan.of(plan, facts, others);
     scalingGroups = ScalingGroups.disturbed(plan, others);
@@ -86,7 +93,25 @@ public final class KubeadmAnalysis implements Analysis {
 
   @Override
   public List<Resource> suspects() {
-    return machines.suspects().stream().map(Machine::resource).toList();
+    return Stream.concat(
+            machines.suspects().stream().map(Machine::resource),
+            standingInstances().filter(Machine::looksLikeNode))
+        .toList();
+  }
+
+  @Override
+  public void addUsage(UsageGraph graph, Surroundings around) {
+    List<Resource> nodes = standingInstances().filter(around::isTied).toList();
+    if (!nodes.isEmpty()) {
+      new MachineLosses(plan, facts, nodes, graph).add();
+    }
+  }
+
+  /** Beside another platform's cluster, an instance is most likely a bastion host. */
+  private Stream<Resource> standingInstances() {
+    return plan.ofType("aws_instance").stream()
+        .filter(it -> it.existsBefore() && !it.action().destroys())
+        .filter(it -> !besideOtherCluster || !machines.clusters().isEmpty());
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.preflight.aws.vpc;
 
 import dev.preflight.io.json.Value;
+import dev.preflight.model.IpRange;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -34,6 +36,24 @@ public record SecurityGroupRule(
 
   public boolean opens(String wantedProtocol, int port) {
     return (protocol.equals("-1") || protocol.equals(wantedProtocol)) && from <= port && port <= to;
+  }
+
+  /** A peer that is yet to be made may be the old one's successor. */
+  boolean covers(SecurityGroupRule lost) {
+    boolean samePeer =
+        peer.equals(lost.peer)
+            || peer.equals("0.0.0.0/0")
+            || IpRange.covers(List.of(peer), lost.peer)
+            || !peer.matches("(sg|pl)-.*|.*/\\d+");
+    return inbound == lost.inbound
+        && samePeer
+        && opens(lost.protocol, lost.from)
+        && opens(lost.protocol, lost.to);
+  }
+
+  /** ICMP, SSH and RDP, which no workload is reached by. */
+  public boolean isForAdministration() {
+    return protocol.equals("other") || (from == to && (from == 22 || from == 3389));
   }
 
   /** Such as {@code tcp 443 from sg-0a1b}. */

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What the plan's security groups allow on one side of the apply, in all three styles of rule. */
 public final class SecurityGroups {
@@ -60,6 +61,25 @@ public final class SecurityGroups {
         || plan.updates(DEFAULT_GROUP, "ingress", "egress");
   }
 
+  /** What groups that stay no longer allow, each with the changed resource that allowed it. */
+  public static Map<SecurityGroupRule, Resource> lost(Plan plan) {
+    Set<String> deleted =
+        plan.ofType(GROUP).stream()
+            .filter(group -> group.action().destroys())
+            .map(Side.BEFORE::key)
+            .collect(Collectors.toSet());
+    SecurityGroups after = new SecurityGroups(plan, Side.AFTER);
+    Map<SecurityGroupRule, Resource> lost = new SecurityGroups(plan, Side.BEFORE).rules();
+    lost.values().removeIf(holder -> !holder.action().changes());
+    lost.keySet()
+        .removeIf(
+            rule ->
+                deleted.contains(rule.group())
+                    || after.in(List.of(rule.group())).keySet().stream()
+                        .anyMatch(it -> it.covers(rule)));
+    return lost;
+  }
+
   /** By key, the security groups whose rules are all in view. */
   public Map<String, Resource> all() {
     return groups;
@@ -78,7 +98,7 @@ public final class SecurityGroups {
   }
 
   /** Every permission in view, with the resource that grants it. */
-  public Map<SecurityGroupRule, Resource> rules() {
+  private Map<SecurityGroupRule, Resource> rules() {
     return in(byGroup.keySet().stream().sorted().toList());
   }
 

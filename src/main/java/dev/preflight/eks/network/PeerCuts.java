@@ -6,7 +6,6 @@ import dev.preflight.aws.vpc.SpecificRoutes;
 import dev.preflight.eks.EksAnalysis;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.model.AttributeRef;
-import dev.preflight.model.IpRange;
 import dev.preflight.model.NodeGroup;
 import dev.preflight.model.usage.FilterCuts;
 import dev.preflight.model.usage.Loss;
@@ -16,17 +15,14 @@ import dev.preflight.model.usage.Use;
 import dev.preflight.terraform.Side;
 import dev.preflight.terraform.plan.Resource;
 import java.util.HashSet;
-import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Routes and security group rules that go, other than those which nodes need to work: who else
  * talks to or with them.
  */
 public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
-  /** SSH and RDP, which no workload is reached by. */
-  private static final Set<Integer> ADMINISTRATION = Set.of(22, 3389);
 
   public void add() {
     if (eks.vpc().routingChanges()) {
@@ -56,37 +52,33 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
   }
 
   private void addRules() {
-    Set<String> own = new HashSet<>();
+    Set<String> ofNodes = new HashSet<>();
+    Set<String> ofControlPlane = new HashSet<>();
     for (EksCluster cluster : eks.survivingClusters()) {
       ClusterHosts hosts = new ClusterHosts(cluster);
+      ofControlPlane.addAll(hosts.controlPlane(Side.BEFORE).groups());
       for (NodeGroup group : cluster.model().groups()) {
-        hosts.nodes(group, Side.BEFORE, Side.BEFORE).ifPresent(nodes -> own.addAll(nodes.groups()));
+        hosts
+            .nodes(group, Side.BEFORE, Side.BEFORE)
+            .ifPresent(nodes -> ofNodes.addAll(nodes.groups()));
       }
     }
-    Set<String> deleted =
-        eks.plan().ofType("aws_security_group").stream()
-            .filter(group -> group.action().destroys())
-            .map(Side.BEFORE::key)
-            .collect(Collectors.toSet());
-    SecurityGroups after = new SecurityGroups(eks.plan(), Side.AFTER);
-    new SecurityGroups(eks.plan(), Side.BEFORE)
-        .rules()
-        .forEach(
-            (rule, holder) -> {
-              if (isInUse(rule.peer())
-                  && holder.action().changes()
-                  && !deleted.contains(rule.group())
-                  && after.in(List.of(rule.group())).keySet().stream()
-                      .noneMatch(it -> covers(it, rule))) {
-                addLost(rule, holder, own);
-              }
-            });
+    Map<SecurityGroupRule, Resource> lost = SecurityGroups.lost(eks.plan());
+    lost.keySet().removeIf(rule -> !isInUse(rule.peer()));
+    // Between the control plane and the nodes, all that passes is known.
+    lost.keySet()
+        .removeIf(
+            rule ->
+                ofControlPlane.contains(rule.group())
+                    && !ofNodes.contains(rule.group())
+                    && (!rule.inbound() || ofNodes.contains(rule.peer())));
+    lost.forEach((rule, holder) -> addLost(rule, holder, ofNodes, ofControlPlane));
   }
 
-  private void addLost(SecurityGroupRule rule, Resource holder, Set<String> ofNodes) {
-    if (ofNodes.contains(rule.group())) {
-      if (!rule.protocol().equals("other")
-          && !(rule.from() == rule.to() && ADMINISTRATION.contains(rule.from()))) {
+  private void addLost(
+      SecurityGroupRule rule, Resource holder, Set<String> ofNodes, Set<String> ofControlPlane) {
+    if (ofNodes.contains(rule.group()) || ofControlPlane.contains(rule.group())) {
+      if (!rule.isForAdministration()) {
         graph.doubt(
             holder,
             "What nodes need still passes, and preflight does not know who else %s by %s."
@@ -113,18 +105,5 @@ public record PeerCuts(EksAnalysis eks, UsageGraph graph) {
               Use.Stake.AT_RISK,
               "pods can no longer reach what is in that security group"));
     }
-  }
-
-  /** A peer that is yet to be made may be the old one's successor. */
-  private static boolean covers(SecurityGroupRule kept, SecurityGroupRule lost) {
-    boolean samePeer =
-        kept.peer().equals(lost.peer())
-            || kept.peer().equals("0.0.0.0/0")
-            || IpRange.covers(List.of(kept.peer()), lost.peer())
-            || !kept.peer().matches("(sg|pl)-.*|.*/\\d+");
-    return kept.inbound() == lost.inbound()
-        && samePeer
-        && kept.opens(lost.protocol(), lost.from())
-        && kept.opens(lost.protocol(), lost.to());
   }
 }

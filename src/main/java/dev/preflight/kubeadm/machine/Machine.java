@@ -54,6 +54,11 @@ public record Machine(
     }
   }
 
+  /** By its name and its tags alone. */
+  public static boolean looksLikeNode(Resource machine) {
+    return Boot.of(machine.address().text(), machine.latest("tags"), "") != Boot.UNTOLD;
+  }
+
   public ResourceAddress address() {
     return resource.address();
   }

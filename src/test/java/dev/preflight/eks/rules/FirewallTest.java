@@ -230,4 +230,19 @@ class FirewallTest {
         .singleElement()
         .satisfies(it -> assertThat(it.why()).contains("goes out by tcp 5432 to 10.50.0.0/16"));
   }
+
+  @Test
+  void whoElseCallsTheApiServerIsNotKnown() {
+    Case plan = quiet();
+    String vpn =
+        json(
+            "{'security_group_id':'%s','cidr_ipv4':'172.16.0.0/12','ip_protocol':'tcp','from_port':443,'to_port':443}",
+            Edits.id(plan, PLANE));
+    assertThat(
+            plan.add("aws_vpc_security_group_ingress_rule.vpn", vpn, "null", "delete")
+                .report()
+                .notUnderstood())
+        .singleElement()
+        .satisfies(it -> assertThat(it.why()).contains("comes in by tcp 443 from 172.16.0.0/12"));
+  }
 }
