@@ -53,6 +53,10 @@ public record AksLosses(
           .filter(it -> it.nameAfter().isPresent())
           .flatMap(pool -> cluster.subnets().before(pool, AksField.SUBNET).stream())
           .forEach(subnet -> addNetwork.accept(subnet, values.get("network_profile")));
+      cluster.pools().stream()
+          .flatMap(pool -> cluster.subnets().before(pool, AksField.POD_SUBNET).stream())
+          .distinct()
+          .forEach(subnet -> new NodeNetwork(plan, subnet, Value.ABSENT, graph).doubt());
       resource.ifPresent(it -> addOwnChanges(cluster, it));
       lostRoles.forEach(role -> loseRole(cluster, values, role));
     }

@@ -67,6 +67,25 @@ record NodeNetwork(Plan plan, AksSubnet subnet, Value profile, UsageGraph graph)
     addSecurityGroup();
   }
 
+  /** For a subnet that holds only pods, whose traffic is not known. */
+  void doubt() {
+    List<Resource> parts = new ArrayList<>(links("network_security_group", Side.values()));
+    if (!filter(Side.BEFORE, parts).narrowsTo(filter(Side.AFTER, parts))) {
+      parts.clear();
+    }
+    parts.addAll(links("nat_gateway", Side.BEFORE));
+    parts.addAll(links("route_table", Side.values()));
+    linked("route_table", Side.AFTER)
+        .ifPresent(table -> entries(table, "route", "azurerm_route", Side.AFTER, parts));
+    parts.stream()
+        .filter(
+            it ->
+                it.action().changes()
+                    && !it.before().changedFields(it.after()).equals(List.of("tags")))
+        .forEach(
+            it -> graph.doubt(it, "preflight does not work out what this does to the pod subnet."));
+  }
+
   private void addSecurityGroup() {
     List<Resource> parts = new ArrayList<>(links("network_security_group", Side.values()));
     PacketFilter before = filter(Side.BEFORE, parts);

@@ -2,6 +2,7 @@ package dev.preflight.eks.network;
 
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.io.json.Value;
 import dev.preflight.model.IpRange;
 import dev.preflight.model.PacketFilter;
@@ -52,6 +53,7 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
           needed(subnet),
           subnet.hasNodes());
     }
+    eks.survivingClusters().forEach(cluster -> doubtAroundControlPlane(cluster, placed));
     eks.plan().ofType(RULE).stream()
         .filter(rule -> rule.action().changes() && !placed.contains(rule))
         .filter(
@@ -60,6 +62,23 @@ public record AclCuts(EksAnalysis eks, UsageGraph graph) {
             rule ->
                 graph.doubt(
                     rule, "The plan does not show this network ACL's subnets and other rules."));
+  }
+
+  private void doubtAroundControlPlane(EksCluster cluster, Set<Resource> placed) {
+    String vpc = cluster.current("vpc_config.vpc_id").text().orElse("");
+    for (String id : cluster.current("vpc_config.subnet_ids").texts()) {
+      List<Resource> parts = new ArrayList<>();
+      if (eks.vpc().subnets().stream().noneMatch(it -> it.id().equals(id))
+          && filter(id, vpc, Side.BEFORE, parts).narrowsTo(filter(id, vpc, Side.AFTER, parts))) {
+        Cuts.changed(parts, List.of())
+            .forEach(
+                it ->
+                    graph.doubt(
+                        it,
+                        "preflight does not work out what still reaches the control plane's subnet."));
+      }
+      placed.addAll(parts);
+    }
   }
 
   /** An ACL keeps no state, so answers need a rule of their own. */

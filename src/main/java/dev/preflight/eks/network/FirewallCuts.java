@@ -4,6 +4,7 @@ import dev.preflight.aws.vpc.Hosts;
 import dev.preflight.aws.vpc.SecurityGroupRule;
 import dev.preflight.aws.vpc.SecurityGroups;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.access.MetadataAccess;
 import dev.preflight.eks.cluster.EksCluster;
 import dev.preflight.eks.nodegroup.EksGroup;
 import dev.preflight.model.AttributeRef;
@@ -57,6 +58,12 @@ public final class FirewallCuts {
       if (before.isPresent() && after.isPresent()) {
         Stream.concat(Flow.ESSENTIAL.stream(), webhooks.into(group))
             .forEach(flow -> check(flow, before.get(), after.get(), "the nodes of " + name, true));
+        nextNodes(hosts, group, after.get())
+            .ifPresent(
+                next ->
+                    Flow.ESSENTIAL.forEach(
+                        flow ->
+                            check(flow, after.get(), next, "the next nodes of " + name, false)));
         if (narrowsFromControlPlane(before.get(), after.get())) {
           webhooks.requirePorts(out);
         }
@@ -141,6 +148,17 @@ public final class FirewallCuts {
 
   private static String only(List<String> ranges) {
     return ", for traffic from or to " + Phrases.list(ranges) + ",";
+  }
+
+  /** An Auto Scaling group launches from its changed template, though it replaces no node. */
+  private Optional<Firewall> nextNodes(ClusterHosts hosts, NodeGroup group, Firewall running) {
+    return hosts
+        .cluster()
+        .resourcesOf(group)
+        .filter(own -> !own.isManaged() && MetadataAccess.launchesAnew(own))
+        .flatMap(own -> hosts.nodes(group, Side.AFTER, Side.AFTER))
+        .filter(next -> !next.groups().equals(running.nodes().groups()))
+        .map(next -> new Firewall(rulesAfter, running.ownGroup(), running.controlPlane(), next));
   }
 
   private Optional<Firewall> firewall(ClusterHosts hosts, NodeGroup group, Side side) {

@@ -3,6 +3,7 @@ package dev.preflight.eks.usage;
 import dev.preflight.aws.iam.Arns;
 import dev.preflight.aws.iam.Truth;
 import dev.preflight.eks.EksAnalysis;
+import dev.preflight.eks.access.NodeRoleDoubts;
 import dev.preflight.eks.addon.PlannedAddon;
 import dev.preflight.eks.capacity.RunningNodes;
 import dev.preflight.eks.cluster.EksCluster;
@@ -41,6 +42,7 @@ public record EksLosses(EksAnalysis eks, Surroundings around, UsageGraph graph) 
             .filter(it -> it.isUninstalled() && !REPORTED_APART.contains(it.name()))
             .forEach(it -> loseAddon(cluster, it));
         new FargateProfiles(cluster, graph).add();
+        new NodeRoleDoubts(eks, cluster, graph).add();
         cluster.resource().ifPresent(it -> loseBuiltInPools(cluster, it));
         RunningNodes.of(cluster)
             .filter(RunningNodes::lowersPodLimit)

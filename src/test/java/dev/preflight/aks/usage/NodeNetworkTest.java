@@ -128,4 +128,24 @@ class NodeNetworkTest {
 
     kubenet.check().onlyAlarm(FilterCuts.RULE, BLOCKER);
   }
+
+  @Test
+  void whatAPodSubnetNeedsIsNotKnown() {
+    String pods = Edits.id(kubenet, SUBNET) + "-pods";
+    Edits.standing(
+        kubenet,
+        "azurerm_subnet.pods",
+        Edits.json("{'id':'%s','address_prefixes':['10.99.0.0/16']}", pods));
+    kubenet
+        .standing(
+            "azurerm_kubernetes_cluster.main",
+            "/default_node_pool/0/pod_subnet_id",
+            Variants.quoted(pods))
+        .add(
+            "azurerm_subnet_nat_gateway_association.pods",
+            Edits.json("{'subnet_id':'%s'}", pods),
+            "null",
+            "delete");
+    assertOnlyInDoubt();
+  }
 }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A private cluster whose plan narrows control-plane access from 1025-65535 to 10250 alone. */
@@ -244,5 +246,34 @@ class FirewallTest {
                 .notUnderstood())
         .singleElement()
         .satisfies(it -> assertThat(it.why()).contains("comes in by tcp 443 from 172.16.0.0/12"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"$Latest, true", "1, false"})
+  void theNextNodeOfAGroupWithNoRefreshNeedsItsSecurityGroupsToo(String version, boolean warns) {
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing(
+                "aws_autoscaling_group.edge",
+                "/launch_template/0/version",
+                Variants.quoted(version))
+            .after("aws_launch_template.edge", "/vpc_security_group_ids", "[\"sg-0abc1\"]");
+    assertThat(
+            harbor.check(RULE).of(RULE.id(), Severity.WARNING).stream()
+                .anyMatch(it -> it.message().contains("the next nodes of")))
+        .isEqualTo(warns);
+  }
+
+  @Test
+  void whatReachesTheControlPlanesOwnSubnetThroughAnAclIsNotKnown() {
+    String cluster = "aws_eks_cluster.main";
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing(cluster, "/vpc_config/0/subnet_ids", "[\"subnet-0aa1\"]");
+    Edits.standing(harbor, "aws_subnet.plane", json("{'id':'subnet-0aa1'}"));
+    Edits.create(harbor, "aws_network_acl.closed", json("{'subnet_ids':['subnet-0aa1']}"));
+    assertThat(harbor.report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.why().contains("control plane's subnet"));
   }
 }

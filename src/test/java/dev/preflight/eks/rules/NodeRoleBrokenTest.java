@@ -8,6 +8,9 @@ import dev.preflight.testing.Case;
 import dev.preflight.testing.Checked;
 import dev.preflight.testing.Edits;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class NodeRoleBrokenTest {
@@ -179,5 +182,49 @@ class NodeRoleBrokenTest {
     assertThat(swapped.report().notUnderstood())
         .singleElement()
         .matches(it -> it.why().contains("new role"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 1", "1, 0"})
+  void podsThatReachImdsMayUseAPolicyThatTheTeamWrote(int hops, int notUnderstood) {
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing(
+                "aws_launch_template.edge",
+                "/metadata_options",
+                Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':%s}]", hops));
+    String role = harbor.change("aws_iam_role.edge").at("/before/name").asString();
+    String policy =
+        Variants.quoted(
+            Edits.json("{'Statement':{'Effect':'Allow','Action':'s3:GetObject','Resource':'*'}}"));
+    harbor.add(
+        "aws_iam_role_policy.assets",
+        Edits.json("{'name':'assets','role':'%s','policy':%s}", role, policy),
+        "null",
+        "delete");
+    harbor.add(
+        "aws_iam_role_policy_attachment.ssm",
+        Edits.json(
+            "{'role':'%s','policy_arn':'%sAmazonSSMManagedInstanceCore'}",
+            role, Variants.AWS_POLICY),
+        "null",
+        "delete");
+    assertThat(harbor.check().alarms()).isEmpty();
+    assertThat(
+            harbor.report().notUnderstood().stream()
+                .filter(it -> it.address().text().endsWith("assets")))
+        .hasSize(notUnderstood);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[]", "[{\"name\":\"elsewhere\"}]"})
+  void theNextNodesRoleHasToBeInThePlan(String profile) {
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing("aws_autoscaling_group.edge", "/launch_template/0/version", "\"$Latest\"")
+            .after("aws_launch_template.edge", "/iam_instance_profile", profile);
+    assertThat(harbor.report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.why().contains("role of the next node"));
   }
 }
