@@ -121,12 +121,10 @@ final class AppliedObjects {
   private record WorkloadEdit(PlannedObject object, Optional<Controller> planned) {
     /** An autoscaler may own the number, so only an edit of it counts. */
     private int replicas(int now) {
-      return object
-          .after()
-          .path("spec.replicas")
-          .integer()
-          .filter(any -> object.changes("spec.replicas"))
-          .orElse(now);
+      boolean isSet =
+          object.changes("spec.replicas")
+              && object.after().path("spec.replicas").integer().isPresent();
+      return planned.filter(any -> isSet).map(Controller::replicas).orElse(now);
     }
 
     Stream<Controller> applyTo(Controller old) {

@@ -28,6 +28,9 @@ public record PlannedObject(
               Kind.DEPLOYMENTS, Kind.STATEFUL_SETS, Kind.DAEMON_SETS, Kind.REPLICATION_CONTROLLERS)
           .collect(Collectors.toMap(kind -> kind.name, kind -> kind));
 
+  /** The most pods that Kubernetes supports in a cluster. Each replica is simulated. */
+  private static final int MOST_REPLICAS = 150_000;
+
   private Value either() {
     return after.get("kind").text().isPresent() ? after : before;
   }
@@ -89,7 +92,8 @@ public record PlannedObject(
   public Optional<Controller> controller() {
     return Optional.ofNullable(WORKLOADS.get(id().type()))
         .filter(any -> !partial && stays())
-        .flatMap(this::read);
+        .flatMap(this::read)
+        .map(it -> it.making(Math.min(it.replicas(), MOST_REPLICAS), it.template()));
   }
 
   /** The manifest after the apply, with the namespace that it lands in. */

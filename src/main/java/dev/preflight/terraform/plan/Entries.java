@@ -34,7 +34,11 @@ final class Entries {
     Value change = entry.get("change");
     Action action = action(entry, address);
     Value before = secrets.conceal(type, change.get("before"), change.get("before_sensitive"));
-    Value planned = Masks.unknown(change.get("after"), change.get("after_unknown"));
+    // The parser skips an after that only repeats before, whose own mask may still mark more.
+    Value stated =
+        change.get(
+            action == Action.NO_OP && change.get("after") == Value.ABSENT ? "before" : "after");
+    Value planned = Masks.unknown(stated, change.get("after_unknown"));
     Value after = secrets.conceal(type, planned, change.get("after_sensitive"));
     if (action == Action.UPDATE || action.destroys()) {
       require(before instanceof Value.Fields, address, "before");

@@ -162,7 +162,7 @@ class PlannedObjectsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, 1, 0", "2, 2, 1", "8, 1, 0", "9, 1, 1"})
+  @CsvSource({"2, 1, 0", "2, 2, 1", "8, 1, 0", "9, 1, 1", "2000000000, 1, 1"})
   void thePodsHaveToFitTheGroupAtItsLargest(int replicas, String cpu, int warnings) {
     assertThat(editingOrders(replicas, cpu, "").of(PENDING, WARNING)).hasSize(warnings);
   }

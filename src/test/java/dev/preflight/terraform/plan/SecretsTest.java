@@ -26,6 +26,10 @@ class SecretsTest {
         "'resource_changes': [" + Plans.entry(before) + "]",
         "'resource_changes': [" + Plans.entry(after) + "]",
         "'resource_changes': [" + Plans.entry(before.replace("[true]", "{'x': true}")) + "]",
+        "'resource_changes': ["
+            + Plans.entry(
+                "{'actions': ['no-op'], 'before': {'a': @}, 'after': {'a': @}, 'after_sensitive': {'a': true}}")
+            + "]",
         "'resource_drift': [" + Plans.entry(before) + "]",
         "'deferred_changes': [{'resource_change': " + Plans.entry(after) + "}]",
         "'output_changes': {'o': {'before': @, 'before_sensitive': true}}",
