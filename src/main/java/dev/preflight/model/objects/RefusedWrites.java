@@ -1,8 +1,11 @@
 package dev.preflight.model.objects;
 
+import dev.preflight.fact.Fact;
 import dev.preflight.io.Bundled;
 import dev.preflight.io.json.Value;
 import dev.preflight.kube.ClusterState;
+import dev.preflight.kube.Quantity;
+import dev.preflight.kube.Volume;
 import dev.preflight.terraform.plan.Action;
 import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
@@ -10,10 +13,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Writes to Kubernetes objects that Terraform plans and the API server, or Helm, turns down. */
 public final class RefusedWrites {
+  public static final String CLAIM_SIZE = "spec.resources.requests.storage";
+
   private static final List<List<String>> IMMUTABLE = Bundled.table("kubernetes-immutable.tsv");
 
   private RefusedWrites() {}
@@ -39,6 +45,35 @@ public final class RefusedWrites {
   /** A side that leaves a field out may mean the default that the other spells out. */
   private static boolean isSet(Value manifest, String field) {
     return !manifest.path(field).isUnset() && !manifest.path(field).hasUnknown();
+  }
+
+  /** A claim may ask for less only to take back an expansion that has not happened. */
+  public static boolean shrinksClaim(PlannedObject object, Fact<ClusterState> state) {
+    if (object.action() != Action.UPDATE || !object.id().type().equals("PersistentVolumeClaim")) {
+      return false;
+    }
+    long before = bytes(object.before().path(CLAIM_SIZE).text()).orElse(0);
+    long after = bytes(object.after().path(CLAIM_SIZE).text()).orElse(before);
+    return after < before
+        && after <= bytes(state.known().flatMap(it -> capacity(object.id(), it))).orElse(before);
+  }
+
+  private static OptionalLong bytes(Optional<String> quantity) {
+    return Quantity.units(quantity.orElse(""));
+  }
+
+  private static Optional<String> capacity(ObjectId claim, ClusterState state) {
+    List<String> bound =
+        state.volumeClaims().known().orElse(List.of()).stream()
+            .filter(
+                it -> it.namespace().equals(claim.namespace()) && it.name().equals(claim.name()))
+            .flatMap(it -> it.volumeName().stream())
+            .toList();
+    return state.volumes().known().orElse(List.of()).stream()
+        .filter(volume -> bound.contains(volume.name()))
+        .flatMap(volume -> volume.storage().stream())
+        .map(Volume.Storage::capacity)
+        .findFirst();
   }
 
   /** The objects and releases that are to be created, and that the cluster has already. */

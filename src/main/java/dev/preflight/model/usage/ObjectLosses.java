@@ -231,6 +231,21 @@ public final class ObjectLosses {
           Use.by(Thing.NOBODY, Stake.AT_RISK, "its pods are deleted")
               .running(List.of(id.asWorkload())));
     }
+    lostAddress(object)
+        .ifPresent(
+            what -> {
+              Thing address = new Thing(what + " of Service", id.key(), object.address().text());
+              graph.lose(
+                  Loss.of(
+                      address,
+                      "takes away",
+                      object.setting("spec.type"),
+                      "spec.type changes",
+                      "undo that edit, or move its users off first"));
+              graph.use(
+                  address,
+                  Use.by(new Thing("its clients", "", ""), Stake.AT_RISK, "nothing answers there"));
+            });
     if (id.type().equals("DaemonSet") && object.changes("spec.template.spec")) {
       graph.lose(loss.apply("narrows the nodes of", "spec.template"));
       graph.uses(edited, Dependents.in(state, live -> abandoned(object, live)));
@@ -251,6 +266,22 @@ public final class ObjectLosses {
     }
     // With the cluster's nodes at hand, the drift is rehearsed as a roll.
     NodePoolRolls.driftingField(object).ifPresent(field -> drift(loss.apply("changes", field)));
+  }
+
+  /** Where a Service without a load balancer no longer answers once its type has changed. */
+  private static Optional<String> lostAddress(PlannedObject object) {
+    if (!object.id().type().equals("Service") || object.after().path("spec.type").hasUnknown()) {
+      return Optional.empty();
+    }
+    return switch (typeOf(object.before()) + " to " + typeOf(object.after())) {
+      case "NodePort to ClusterIP" -> Optional.of("the node ports");
+      case "NodePort to ExternalName", "ClusterIP to ExternalName" -> Optional.of("the cluster IP");
+      default -> Optional.empty();
+    };
+  }
+
+  private static String typeOf(Value service) {
+    return service.path("spec.type").text().orElse("ClusterIP");
   }
 
   private void drift(Loss loss) {

@@ -35,7 +35,11 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
   public void check(SharedAnalysis shared, Findings out) {
     for (ObjectSet set : shared.objects().changed()) {
       for (PlannedObject object : set.objects()) {
-        RefusedWrites.immutableField(object).ifPresent(field -> refuseUpdate(object, field, out));
+        RefusedWrites.immutableField(object)
+            .ifPresent(field -> refuseUpdate(object, field, "is immutable", out));
+        if (RefusedWrites.shrinksClaim(object, set.home().state())) {
+          refuseUpdate(object, RefusedWrites.CLAIM_SIZE, "cannot be lowered", out);
+        }
       }
       set.home()
           .state()
@@ -48,11 +52,10 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
     shared.editedWorkloads().forEach(edit -> out.require(edit).ifPresent(it -> checkPods(it, out)));
   }
 
-  private static void refuseUpdate(PlannedObject object, String field, Findings out) {
+  private static void refuseUpdate(PlannedObject object, String field, String why, Findings out) {
     out.blocker(
             object.address(),
-            "The API server refuses this update of %s: %s is immutable."
-                .formatted(object.id(), field))
+            "The API server refuses this update of %s: %s %s.".formatted(object.id(), field, why))
         .at(object.setting(field))
         .evidence("The apply fails there, and the object stays as it is.")
         .fix("undo that edit, or add the object under a new name and delete the old one later");

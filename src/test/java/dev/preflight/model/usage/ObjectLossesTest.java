@@ -234,4 +234,23 @@ class ObjectLossesTest {
         .hasSize(blockers)
         .allSatisfy(it -> assertThat(it.message()).contains("Service", "/api", "matches none"));
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NodePort, ClusterIP, 1",
+    "ClusterIP, ExternalName, 1",
+    "ClusterIP, NodePort, 0",
+    "NodePort, LoadBalancer, 0"
+  })
+  void aServiceOfAnotherTypeMayLoseAnAddress(String before, String after, int warnings) {
+    String service =
+        "{'manifest':{'apiVersion':'v1','kind':'Service','metadata':{'name':'api','namespace':'default'},'spec':{'type':'%s'}}}";
+    addons.add(
+        "kubernetes_manifest.api",
+        Edits.json(service, before),
+        Edits.json(service, after),
+        "update");
+
+    assertThat(addons.check().of(RULE, WARNING)).hasSize(warnings);
+  }
 }

@@ -97,6 +97,31 @@ class ImmutableFieldsIT {
     }
   }
 
+  @Test
+  void aClaimAsksForLessOnlyAboveItsCapacity(@TempDir Path folder) throws IOException {
+    try (RealCluster cluster = RealCluster.start()) {
+      String claim =
+          json(
+              "{'apiVersion':'v1','kind':'PersistentVolumeClaim','metadata':{'name':'it'},"
+                  + CLAIM
+                  + "}");
+      cluster.kubectl(
+          "create", "-f", Files.writeString(folder.resolve("it.json"), claim).toString());
+      String status = json("{'status':{'phase':'Bound','capacity':{'storage':'100Mi'}}}");
+      cluster.kubectl("patch", "pvc", "it", "--subresource=status", "--type=merge", "-p", status);
+
+      assertThat(resize(cluster, folder, "100Mi")).contains("can not be less than status.capacity");
+      assertThat(resize(cluster, folder, "200Mi")).isEmpty();
+    }
+  }
+
+  private static String resize(RealCluster cluster, Path folder, String size) throws IOException {
+    String patch = json("{'spec':{'resources':{'requests':{'storage':'%s'}}}}", size);
+    return Program.run(
+            folder, cluster.kubectlEnvironment(), "kubectl", "patch", "pvc", "it", "-p", patch)
+        .err();
+  }
+
   private static String patch(String field) {
     String value = field.equals("value") ? "2" : VALUES.getOrDefault(field, "'two'");
     return json(

@@ -408,4 +408,27 @@ class PlannedObjectsTest {
         "update");
     assertThat(shop.check().of("resource-in-use", BLOCKER)).hasSize(blockers);
   }
+
+  /** Its volume has 100Gi. */
+  @ParameterizedTest
+  @CsvSource({
+    "100Gi, 10Gi, 1",
+    "100Gi, 200Gi, 0",
+    "1Ti, 200Gi, 0",
+    "1Ti, 100Gi, 1",
+    "100Gi, 102400Mi, 0"
+  })
+  void aClaimCannotShrink(String before, String after, int blockers) {
+    UnaryOperator<String> claim =
+        size ->
+            object(
+                "v1",
+                "PersistentVolumeClaim",
+                "store",
+                "uploads",
+                "'resources':{'requests':{'storage':'" + size + "'}}");
+    shop.add(MANIFEST, claim.apply(before), claim.apply(after), "update");
+
+    assertThat(shop.check().of(REFUSED, BLOCKER)).hasSize(blockers);
+  }
 }
