@@ -31,6 +31,12 @@ public final class RefusedWrites {
         || object.resource().after().get("force_update").isTrue()) {
       return Optional.empty();
     }
+    if (object.id().type().matches("ConfigMap|Secret")
+        && object.before().get("immutable").isTrue()) {
+      return Stream.of("data", "binaryData", "stringData", "immutable")
+          .filter(field -> object.changes(field) && !object.after().get(field).hasUnknown())
+          .findFirst();
+    }
     return IMMUTABLE.stream()
         .filter(row -> List.of(row.get(0).split(" ")).contains(object.id().type()))
         .flatMap(row -> Stream.of(row.get(1).split(" ")))

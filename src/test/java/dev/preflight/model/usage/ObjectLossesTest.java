@@ -253,4 +253,28 @@ class ObjectLossesTest {
 
     assertThat(addons.check().of(RULE, WARNING)).hasSize(warnings);
   }
+
+  @ParameterizedTest
+  @CsvSource({"Recreate, 1", "RollingUpdate, 0"})
+  void aTemplateEditUnderRecreateStopsEveryPod(String strategy, int warnings) {
+    addons
+        .after(ORDERS, "/spec/0/strategy", Edits.json("[{'type':'%s'}]", strategy))
+        .after(ORDERS, "/spec/0/template/0/spec/0/container/0/image", "\"orders:2\"");
+
+    assertThat(addons.check().of(RULE, WARNING)).hasSize(warnings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Retain, Delete, 1", "Delete, Retain, 0"})
+  void aVolumeThatIsNoLongerRetainedIsNotPassed(String before, String after, int doubts) {
+    String volume =
+        "{'manifest':{'apiVersion':'v1','kind':'PersistentVolume','metadata':{'name':'data'},'spec':{'persistentVolumeReclaimPolicy':'%s'}}}";
+    addons.add(
+        "kubernetes_manifest.data",
+        Edits.json(volume, before),
+        Edits.json(volume, after),
+        "update");
+
+    assertThat(addons.report().notUnderstood()).hasSize(doubts);
+  }
 }

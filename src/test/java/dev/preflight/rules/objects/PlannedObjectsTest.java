@@ -431,4 +431,14 @@ class PlannedObjectsTest {
 
     assertThat(shop.check().of(REFUSED, BLOCKER)).hasSize(blockers);
   }
+
+  @ParameterizedTest
+  @CsvSource({"true, 1", "false, 0"})
+  void anImmutableConfigMapKeepsItsData(boolean immutable, int blockers) {
+    String map =
+        "{'manifest':{'apiVersion':'v1','kind':'ConfigMap','metadata':{'namespace':'store','name':'it'},'immutable':%s,'data':{'a':'%s'}}}";
+    shop.add(MANIFEST, json(map, immutable, "1"), json(map, immutable, "2"), "update");
+
+    assertThat(shop.check().of(REFUSED, BLOCKER)).hasSize(blockers);
+  }
 }
