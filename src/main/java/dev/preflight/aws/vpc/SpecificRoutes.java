@@ -25,6 +25,13 @@ public final class SpecificRoutes {
 
   /** {@code target} is empty while it is not known. */
   public record Route(String destination, Optional<String> target, Resource holder) {
+    /** The longest prefix wins, so a new route takes its range out of a wider one. */
+    private boolean divertsFrom(Route wider) {
+      return !target.equals(wider.target)
+          && !destination.equals(wider.destination)
+          && IpRange.covers(List.of(wider.destination), destination);
+    }
+
     private boolean serves(Route lost) {
       return (target.isEmpty() || target.equals(lost.target))
           && (destination.equals(lost.destination)
@@ -40,12 +47,18 @@ public final class SpecificRoutes {
 
   /** Those that lead elsewhere or nowhere afterwards, each with the change that does it. */
   public List<Route> lost(Egress before, Egress after) {
+    List<Route> were = along(before, Side.BEFORE);
     List<Route> kept = along(after, Side.AFTER);
-    return along(before, Side.BEFORE).stream()
-        .filter(
-            old ->
-                !DefaultRoutes.EVERYWHERE.contains(old.destination)
-                    && kept.stream().noneMatch(it -> it.serves(old)))
+    List<Route> specific =
+        were.stream().filter(it -> !DefaultRoutes.EVERYWHERE.contains(it.destination)).toList();
+    return Stream.concat(
+            specific.stream().filter(old -> kept.stream().noneMatch(it -> it.serves(old))),
+            kept.stream()
+                .filter(
+                    it ->
+                        were.stream().noneMatch(old -> old.destination.equals(it.destination))
+                            && (specific.stream().anyMatch(it::divertsFrom)
+                                || isInsideVpc(it, after))))
         .flatMap(
             old ->
                 Stream.of(List.of(old.holder), before.hops(), after.hops())
@@ -54,6 +67,19 @@ public final class SpecificRoutes {
                     .limit(1)
                     .map(cause -> new Route(old.destination, old.target, cause)))
         .toList();
+  }
+
+  /** Such a route replaces the local one, which no table lists. */
+  private boolean isInsideVpc(Route route, Egress egress) {
+    List<String> ranges =
+        egress.hops().stream()
+            .filter(hop -> hop.type().endsWith("route_table"))
+            .limit(1)
+            .flatMap(table -> table.after().get("vpc_id").text().stream())
+            .flatMap(id -> Stream.ofNullable(Side.BEFORE.index(plan, "aws_vpc").get(id)))
+            .flatMap(vpc -> vpc.before().get("cidr_block").text().stream())
+            .toList();
+    return !route.target.equals(Optional.of("local")) && IpRange.covers(ranges, route.destination);
   }
 
   private List<Route> along(Egress egress, Side side) {

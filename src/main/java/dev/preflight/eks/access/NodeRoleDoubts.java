@@ -46,9 +46,12 @@ public record NodeRoleDoubts(EksAnalysis eks, EksCluster cluster, UsageGraph gra
   /** What AWS's own policies are for is known. One that the team wrote is there for some pod. */
   private void doubtOwnPolicies(IamRole role) {
     Grants grants = eks.iam().grants(role);
-    List<String> lost = grants.loss().policies();
-    if (grants.before().stream()
-        .anyMatch(it -> lost.contains(it.name()) && !it.id().contains(":iam::aws:policy/"))) {
+    List<String> ofAws =
+        grants.before().stream()
+            .filter(it -> it.id().contains(":iam::aws:policy/"))
+            .map(Grants.Grant::name)
+            .toList();
+    if (!ofAws.containsAll(grants.loss().policies())) {
       grants.causes().stream()
           .flatMap(cause -> eks.plan().at(cause.address()).stream())
           .forEach(

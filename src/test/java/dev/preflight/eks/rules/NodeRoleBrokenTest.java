@@ -227,4 +227,27 @@ class NodeRoleBrokenTest {
         .singleElement()
         .matches(it -> it.why().contains("role of the next node"));
   }
+
+  @Test
+  void aNewDenyOnTheNodeRoleMayStopAPod() {
+    Case harbor =
+        Variants.unchanged(ClusterAccessLostTest.MIXED)
+            .standing(
+                "aws_launch_template.edge",
+                "/metadata_options",
+                Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':2}]"));
+    String role = harbor.change("aws_iam_role.edge").at("/before/name").asString();
+    String policy =
+        Variants.quoted(
+            Edits.json("{'Statement':{'Effect':'Deny','Action':'s3:*','Resource':'*'}}"));
+    harbor.add(
+        "aws_iam_role_policy.fence",
+        "null",
+        Edits.json("{'name':'fence','role':'%s','policy':%s}", role, policy),
+        "create");
+
+    assertThat(harbor.report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.why().contains("through the node role"));
+  }
 }

@@ -297,4 +297,18 @@ class RoutesTest {
     assertThat(notUnderstood(Edits.create(variant, "aws_route.next", route(table, added, "pcx-1"))))
         .isEmpty();
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "10.50.1.0/24, pcx-2, 1",
+    "10.50.1.0/24, pcx-1, 0",
+    "10.60.0.0/16, pcx-2, 0",
+    "10.40.16.0/20, pcx-2, 1"
+  })
+  void aNarrowerRouteTakesTrafficFromAnotherOrFromTheLocalOne(String range, String to, int doubts) {
+    Case variant =
+        Edits.standing(quiet(), "aws_route.old", route(TABLE_ID, "10.50.0.0/16", "pcx-1"));
+    assertThat(notUnderstood(Edits.create(variant, "aws_route.next", route(TABLE_ID, range, to))))
+        .hasSize(doubts);
+  }
 }
