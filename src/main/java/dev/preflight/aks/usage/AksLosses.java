@@ -45,7 +45,8 @@ public record AksLosses(
     Map<String, NodeNetwork> networks = new LinkedHashMap<>();
     BiConsumer<AksSubnet, Value> addNetwork =
         (subnet, profile) ->
-            networks.putIfAbsent(subnet.key(), new NodeNetwork(plan, subnet, profile, graph));
+            networks.putIfAbsent(
+                subnet.key(), new NodeNetwork(new SubnetLinks(plan, subnet), profile, graph));
     for (AksCluster cluster : clusters.stream().filter(AksCluster::survives).toList()) {
       Optional<Resource> resource = cluster.settings().map(it -> it.main().resource());
       Value values = resource.map(Side.BEFORE::of).orElse(Value.ABSENT);
@@ -56,7 +57,9 @@ public record AksLosses(
       cluster.pools().stream()
           .flatMap(pool -> cluster.subnets().before(pool, AksField.POD_SUBNET).stream())
           .distinct()
-          .forEach(subnet -> new NodeNetwork(plan, subnet, Value.ABSENT, graph).doubt());
+          .forEach(
+              subnet ->
+                  new NodeNetwork(new SubnetLinks(plan, subnet), Value.ABSENT, graph).doubt());
       resource.ifPresent(it -> addOwnChanges(cluster, it));
       lostRoles.forEach(role -> loseRole(cluster, values, role));
     }

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class NodeNetworkTest {
   private static final String SUBNET = "azurerm_subnet.nodes";
@@ -146,6 +147,23 @@ class NodeNetworkTest {
             Edits.json("{'subnet_id':'%s'}", pods),
             "null",
             "delete");
+    assertOnlyInDoubt();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"AzureCloud, None", "10.20.0.0/16, VirtualAppliance"})
+  void aNewRouteOverridesOneThatNoPlanShows(String prefix, String nextHop) {
+    JsonNode table = kubenet.change("azurerm_route_table.nodes").path("before");
+    Edits.create(
+        kubenet,
+        "azurerm_route.new",
+        Edits.json(
+            "{'name':'new','route_table_name':'%s','resource_group_name':'%s','address_prefix':'%s','next_hop_type':'%s'}",
+            table.path("name").asString(),
+            table.path("resource_group_name").asString(),
+            prefix,
+            nextHop));
+
     assertOnlyInDoubt();
   }
 }
