@@ -211,6 +211,9 @@ record SelectedTags(EksAnalysis eks, Surroundings around, UsageGraph graph) {
     }
     if (!goes) {
       known.stream().flatMap(key -> ofLoadBalancers(one, key).stream()).forEach(uses::add);
+    } else if (known.stream().anyMatch(key -> key.matches("kubernetes.io/role/.*elb"))) {
+      graph.doubt(
+          resource, "It is tagged for load balancers, and one that is in it fails the delete.");
     }
     if (uses.isEmpty() && known.isEmpty()) {
       return;

@@ -58,6 +58,15 @@ class EksLossesTest {
   }
 
   @Test
+  void aSubnetForLoadBalancersMayHoldOne() {
+    String subnet = Edits.json("{'id':'subnet-1','tags':{'kubernetes.io/role/elb':'1'}}");
+    Case plan = Shop.unchanged().add("aws_subnet.public", subnet, "null", "delete");
+    assertThat(plan.report().notUnderstood())
+        .singleElement()
+        .matches(it -> it.why().contains("load balancers"));
+  }
+
+  @Test
   void aNodeClassMaySelectByTheClusterTagsValue() {
     String nodeClass =
         "{'apiVersion':'karpenter.k8s.aws/v1','kind':'EC2NodeClass','metadata':{'name':'default'},'spec':{'securityGroupSelectorTerms':[{'tags':{'kubernetes.io/cluster/shop':'owned'}}]}}";
