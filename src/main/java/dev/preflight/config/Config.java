@@ -53,7 +53,8 @@ public record Config(
   /** Whether a file has the configuration's name, or a near miss of it. */
   public static boolean resembles(String fileName) {
     String stem = FilenameUtils.removeExtension(fileName);
-    return fileName.matches("(?i).*\\.ya?ml")
+    // Most YAML files are ruled out by their length, and then no library has to be loaded.
+    return fileName.matches("(?i).{8,12}\\.ya?ml")
         && (stem.equals(".preflight") || Spelling.isNear(stem, ".preflight"));
   }
 

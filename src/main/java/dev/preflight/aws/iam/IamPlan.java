@@ -145,7 +145,7 @@ public final class IamPlan {
     Resource anchor = role.anchor();
     Policy before =
         anchor.existsBefore()
-            ? PolicyDocuments.parse(anchor.before().get(IamRoles.TRUST))
+            ? documents.shared(anchor.before().get(IamRoles.TRUST))
             : Policy.EMPTY;
     if (role.trustChanges() || anchor.action().creates()) {
       return new Trust(before, documents.after(anchor, IamRoles.TRUST));

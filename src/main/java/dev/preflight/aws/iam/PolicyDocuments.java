@@ -7,8 +7,10 @@ import dev.preflight.terraform.plan.Resource;
 import dev.preflight.terraform.plan.ResourceAddress;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -21,6 +23,7 @@ final class PolicyDocuments {
   private static final int DEEPEST_NESTING = 8;
 
   private final Plan plan;
+  private final Map<String, Policy> byText = new HashMap<>();
 
   PolicyDocuments(Plan plan) {
     this.plan = plan;
@@ -30,11 +33,16 @@ final class PolicyDocuments {
     return Policy.parse(json.text().orElse("")).orElse(Policy.OPAQUE);
   }
 
+  /** Many roles have the very same trust policy. */
+  Policy shared(Value json) {
+    return byText.computeIfAbsent(json.text().orElse(""), first -> parse(json));
+  }
+
   Policy after(Resource resource, String path) {
     Optional<Resource> document = source(resource, path);
     return document.isPresent()
         ? render(document.get(), DEEPEST_NESTING)
-        : parse(resource.after().path(path));
+        : shared(resource.after().path(path));
   }
 
   /** The deferred document that an attribute waits for, when it waits for that alone. */

@@ -15,12 +15,10 @@ import dev.preflight.terraform.plan.Plan;
 import dev.preflight.terraform.plan.Resource;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** The EKS clusters of a plan, each with the resources that belong to it. */
 public final class EksPlan {
@@ -39,7 +37,7 @@ public final class EksPlan {
   private final Lazy<Boolean> changesSecurityGroups;
   private final Lazy<ClusterMatcher<EksCluster>> states;
   private final List<Members> drafts = new ArrayList<>();
-  private final Map<String, List<Members>> draftsByName = new HashMap<>();
+  private final Map<String, List<Members>> draftsByAccount = new HashMap<>();
   private final Map<List<String>, List<Members>> candidates = new HashMap<>();
   private final Map<String, EksCluster> byKey = new LinkedHashMap<>();
   private final Lazy<List<EksCluster>> clusters = new Lazy<>(() -> List.copyOf(byKey.values()));
@@ -49,6 +47,11 @@ public final class EksPlan {
   record Members(String name, AwsScope scope, Resource anchor, List<Resource> parts) {
     Optional<Resource> cluster() {
       return Optional.of(anchor).filter(EksPlan::isCluster);
+    }
+
+    private boolean isNamed(String wanted) {
+      return name.equals(wanted)
+          || (isCluster(anchor) && anchor.after().get("name").texts().contains(wanted));
     }
   }
 
@@ -160,15 +163,15 @@ public final class EksPlan {
     return nearest(part, sameSide).or(() -> nearest(part, namesakes));
   }
 
-  /** A loop, since hundreds of accounts may each have a cluster of one name. */
+  /** Hundreds of accounts may each have a cluster of one name. */
   private List<Members> named(String name, AwsScope scope) {
-    List<Members> found = new ArrayList<>();
-    for (Members draft : draftsByName.getOrDefault(name, List.of())) {
-      if (AwsScopes.mayBeSame(scope, draft.scope())) {
-        found.add(draft);
-      }
-    }
-    return found;
+    List<Members> likely =
+        scope.account().isEmpty() || draftsByAccount.containsKey("")
+            ? drafts
+            : draftsByAccount.getOrDefault(scope.account(), List.of());
+    return likely.stream()
+        .filter(draft -> draft.isNamed(name) && AwsScopes.mayBeSame(scope, draft.scope()))
+        .toList();
   }
 
   private static Optional<Members> nearest(Resource part, List<Members> candidates) {
@@ -179,12 +182,7 @@ public final class EksPlan {
     Members draft = new Members(name, AwsScopes.of(plan, anchor), anchor, new ArrayList<>());
     drafts.add(draft);
     candidates.clear();
-    Set<String> names = new HashSet<>(List.of(name));
-    if (isCluster(anchor)) {
-      names.addAll(anchor.after().get("name").texts());
-    }
-    names.forEach(
-        known -> draftsByName.computeIfAbsent(known, absent -> new ArrayList<>()).add(draft));
+    draftsByAccount.computeIfAbsent(draft.scope().account(), first -> new ArrayList<>()).add(draft);
     return draft;
   }
 
