@@ -51,14 +51,16 @@ public final class SpecificRoutes {
     List<Route> kept = along(after, Side.AFTER);
     List<Route> specific =
         were.stream().filter(it -> !DefaultRoutes.EVERYWHERE.contains(it.destination)).toList();
-    return Stream.concat(
+    return Stream.of(
             specific.stream().filter(old -> kept.stream().noneMatch(it -> it.serves(old))),
             kept.stream()
                 .filter(
                     it ->
                         were.stream().noneMatch(old -> old.destination.equals(it.destination))
                             && (specific.stream().anyMatch(it::divertsFrom)
-                                || isInsideVpc(it, after))))
+                                || isInsideVpc(it, after))),
+            before.isOpen() ? divertedBehindNat(after) : Stream.<Route>empty())
+        .flatMap(routes -> routes)
         .flatMap(
             old ->
                 Stream.of(List.of(old.holder), before.hops(), after.hops())
@@ -67,6 +69,22 @@ public final class SpecificRoutes {
                     .limit(1)
                     .map(cause -> new Route(old.destination, old.target, cause)))
         .toList();
+  }
+
+  /** In the NAT gateway's own table, public ranges belong to the internet gateway. */
+  private Stream<Route> divertedBehindNat(Egress egress) {
+    return egress.hops().stream()
+        .flatMap(hop -> tableOf(hop, Side.AFTER).stream())
+        .distinct()
+        .skip(1)
+        .flatMap(table -> in(table, Side.AFTER).stream())
+        .filter(
+            it ->
+                it.holder.type().equals("aws_route")
+                    && it.holder.action().changes()
+                    && it.holder.after().get("gateway_id").isUnset()
+                    && IpRange.parse(it.destination).isPresent()
+                    && !IpRange.covers(IpRange.PRIVATE, it.destination));
   }
 
   /** Such a route replaces the local one, which no table lists. */

@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,6 +40,9 @@ public final class CloudLosses {
 
   private record Row(
       List<String> users, List<String> attributes, Hold hold, Stake stake, String effect) {}
+
+  /** A change that the tables pass, and that does harm with certain values. */
+  private record Doubt(String type, Action action, Predicate<Resource> holds, String why) {}
 
   static {
     for (List<String> cells : Bundled.table("uses.tsv")) {
@@ -87,13 +91,11 @@ public final class CloudLosses {
   }
 
   public void addTo(UsageGraph graph, NodeSubnets subnets) {
-    plan.ofType("aws_iam_instance_profile").stream()
-        .filter(this::swapsRole)
-        .forEach(
-            it ->
-                graph.doubt(
-                    it,
-                    "Running nodes switch to the new role, and preflight does not work out whether the cluster admits it."));
+    for (Doubt doubt : doubts()) {
+      plan.ofType(doubt.type).stream()
+          .filter(it -> it.action() == doubt.action && doubt.holds.test(it))
+          .forEach(it -> graph.doubt(it, doubt.why));
+    }
     plan.ofType("aws_default_security_group").stream()
         .filter(it -> it.action() == Action.CREATE && !it.after().get("vpc_id").isUnknown())
         .forEach(it -> adoptDefaultSecurityGroup(it, graph));
@@ -116,10 +118,45 @@ public final class CloudLosses {
     }
   }
 
+  private List<Doubt> doubts() {
+    return List.of(
+        new Doubt(
+            "aws_iam_instance_profile",
+            Action.UPDATE,
+            this::swapsRole,
+            "Running nodes switch to the new role, and preflight does not work out whether the cluster admits it."),
+        new Doubt(
+            "aws_ebs_volume",
+            Action.UPDATE,
+            it -> size(it.after()).orElse(Integer.MAX_VALUE) < size(it.before()).orElse(0),
+            "EC2 shrinks no volume, so the apply fails there."),
+        new Doubt(
+            "aws_autoscaling_lifecycle_hook",
+            Action.CREATE,
+            it -> abandonsLaunches(it.after()),
+            "Each new node is terminated unless something completes this hook, which the plan does not show."),
+        new Doubt(
+            "aws_eip_association",
+            Action.CREATE,
+            it -> it.after().get("instance_id").text().isPresent(),
+            "The node loses the public IP address that it has, and preflight does not know who relies on that."));
+  }
+
+  private static Optional<Integer> size(Value volume) {
+    return volume.get("size").integer();
+  }
+
+  /** ABANDON is the default result. */
+  private static boolean abandonsLaunches(Value hook) {
+    return !hook.get("lifecycle_transition")
+            .texts()
+            .contains("autoscaling:EC2_INSTANCE_TERMINATING")
+        && !hook.get("default_result").texts().contains("CONTINUE");
+  }
+
   /** A role that goes is reported by itself. */
   private boolean swapsRole(Resource profile) {
-    return profile.action() == Action.UPDATE
-        && profile.changes("role")
+    return profile.changes("role")
         && plan.ofType("aws_iam_role").stream()
             .noneMatch(
                 it ->

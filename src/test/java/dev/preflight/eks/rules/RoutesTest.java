@@ -311,4 +311,11 @@ class RoutesTest {
     assertThat(notUnderstood(Edits.create(variant, "aws_route.next", route(TABLE_ID, range, to))))
         .hasSize(doubts);
   }
+
+  @ParameterizedTest
+  @CsvSource({"0.0.0.0/1, 1", "10.60.0.0/16, 0"})
+  void aRouteBesideTheNatGatewayMayDivertTheWayOut(String range, int doubts) {
+    String route = route(Edits.id(quiet(), "aws_route_table.public"), range, "pcx-1");
+    assertThat(notUnderstood(Edits.create(quiet(), "aws_route.next", route))).hasSize(doubts);
+  }
 }

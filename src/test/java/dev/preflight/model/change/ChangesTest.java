@@ -133,4 +133,38 @@ class ChangesTest {
                       .noneMatch(it -> it.why().contains("does not know this")));
     }
   }
+
+  @ParameterizedTest
+  @CsvSource({"50, NOT_UNDERSTOOD", "200, HARMLESS"})
+  void aVolumeOnlyGrows(int size, Change.Status status) {
+    String volume = "{'size':%s,'tags':{'kubernetes.io/cluster/shop':'owned'}}";
+    shop.add("aws_ebs_volume.data", Edits.json(volume, 100), Edits.json(volume, size), "update");
+    assertThat(only(shop).status()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LAUNCHING, ABANDON, NOT_UNDERSTOOD",
+    "LAUNCHING, CONTINUE, HARMLESS",
+    "TERMINATING, ABANDON, HARMLESS"
+  })
+  void aLaunchHookMayAbandonEachNewNode(String transition, String result, Change.Status status) {
+    Case harbor = Variants.unchanged("incidents/auth-mode-api-strands-self-managed-nodes");
+    String hook =
+        Edits.json(
+            "{'autoscaling_group_name':'%s','lifecycle_transition':'autoscaling:EC2_INSTANCE_%s','default_result':'%s'}",
+            harbor.change("aws_autoscaling_group.edge").at("/before/name").asString(),
+            transition,
+            result);
+    assertThat(only(Edits.create(harbor, "aws_autoscaling_lifecycle_hook.it", hook)).status())
+        .isEqualTo(status);
+  }
+
+  @Test
+  void anElasticIpTakesThePlaceOfANodesPublicOne() {
+    Case lab = Variants.unchanged("kubeadm/all-nodes-moved");
+    String link = Edits.json("{'instance_id':'%s'}", Edits.id(lab, "aws_instance.node_1"));
+    assertThat(only(Edits.create(lab, "aws_eip_association.it", link)).status())
+        .isEqualTo(NOT_UNDERSTOOD);
+  }
 }
