@@ -51,15 +51,14 @@ public final class SpecificRoutes {
     List<Route> kept = along(after, Side.AFTER);
     List<Route> specific =
         were.stream().filter(it -> !DefaultRoutes.EVERYWHERE.contains(it.destination)).toList();
-    return Stream.of(
-            specific.stream().filter(old -> kept.stream().noneMatch(it -> it.serves(old))),
-            kept.stream()
-                .filter(
-                    it ->
-                        were.stream().noneMatch(old -> old.destination.equals(it.destination))
-                            && (specific.stream().anyMatch(it::divertsFrom)
-                                || isInsideVpc(it, after))),
-            before.isOpen() ? divertedBehindNat(after) : Stream.<Route>empty())
+    Stream<Route> gone =
+        specific.stream().filter(old -> kept.stream().noneMatch(it -> it.serves(old)));
+    Stream<Route> diverted =
+        kept.stream()
+            .filter(it -> were.stream().noneMatch(old -> old.destination.equals(it.destination)))
+            .filter(it -> specific.stream().anyMatch(it::divertsFrom) || isInsideVpc(it, after));
+    Stream<Route> behindNat = before.isOpen() ? divertedBehindNat(after) : Stream.empty();
+    return Stream.of(gone, diverted, behindNat)
         .flatMap(routes -> routes)
         .flatMap(
             old ->

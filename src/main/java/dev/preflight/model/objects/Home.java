@@ -34,6 +34,11 @@ public record Home(ClusterQuery query, Optional<Cluster> cluster, Fact<ClusterSt
     return query.key();
   }
 
+  /** Asks for more of this cluster, beside what {@link #query} reads. */
+  public ClusterQuery asking(ClusterQuery.Extra extra) {
+    return ClusterQuery.adding(extra, query.key(), query.name());
+  }
+
   /** Whether it exists both before and after. In any other there is nothing left to break. */
   public boolean survives() {
     return cluster.map(Cluster::survives).orElse(true);

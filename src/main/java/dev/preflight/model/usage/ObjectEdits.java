@@ -156,8 +156,7 @@ final class ObjectEdits {
         state
             .flatMap(it -> it.nodes().flatMap(any -> it.get(Kind.NODE_POOLS)))
             .map(any -> List.of()));
-    graph.need(
-        ClusterQuery.adding(ClusterQuery.Extra.DRAIN, set.home().key(), set.home().query().name()));
+    graph.need(set.home().asking(ClusterQuery.Extra.DRAIN));
   }
 
   /** The nodes that run a DaemonSet's pod now, and that its new template rules out. */

@@ -162,7 +162,7 @@ public final class ObjectLosses {
   }
 
   private void need(ClusterQuery.Extra extra) {
-    graph.need(ClusterQuery.adding(extra, set.home().key(), set.home().query().name()));
+    graph.need(set.home().asking(extra));
   }
 
   /** Terraform does not know that these go too, unless it replaces them as well. */

@@ -26,8 +26,7 @@ public final class ObjectChangeRefused implements Rule<SharedAnalysis> {
     return Needs.of(
         planOnly.objects().changed().stream()
             .filter(set -> set.objects().stream().anyMatch(EditedWorkload::getsPods))
-            .map(set -> set.home().query())
-            .map(it -> ClusterQuery.adding(ClusterQuery.Extra.DRAIN, it.key(), it.name()))
+            .map(set -> set.home().asking(ClusterQuery.Extra.DRAIN))
             .toList());
   }
 

@@ -184,15 +184,18 @@ class NodeRoleBrokenTest {
         .matches(it -> it.why().contains("new role"));
   }
 
+  private static Case withHopLimit(int hops) {
+    return Variants.unchanged(ClusterAccessLostTest.MIXED)
+        .standing(
+            "aws_launch_template.edge",
+            "/metadata_options",
+            Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':%s}]", hops));
+  }
+
   @ParameterizedTest
   @CsvSource({"2, 1", "1, 0"})
   void podsThatReachImdsMayUseAPolicyThatTheTeamWrote(int hops, int notUnderstood) {
-    Case harbor =
-        Variants.unchanged(ClusterAccessLostTest.MIXED)
-            .standing(
-                "aws_launch_template.edge",
-                "/metadata_options",
-                Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':%s}]", hops));
+    Case harbor = withHopLimit(hops);
     String role = harbor.change("aws_iam_role.edge").at("/before/name").asString();
     String policy =
         Variants.quoted(
@@ -230,12 +233,7 @@ class NodeRoleBrokenTest {
 
   @Test
   void aNewDenyOnTheNodeRoleMayStopAPod() {
-    Case harbor =
-        Variants.unchanged(ClusterAccessLostTest.MIXED)
-            .standing(
-                "aws_launch_template.edge",
-                "/metadata_options",
-                Edits.json("[{'http_tokens':'required','http_put_response_hop_limit':2}]"));
+    Case harbor = withHopLimit(2);
     String role = harbor.change("aws_iam_role.edge").at("/before/name").asString();
     String policy =
         Variants.quoted(
